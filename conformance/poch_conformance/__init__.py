@@ -1,0 +1,1 @@
+"""A conformance suite for engines of the card game Poch."""

@@ -1,0 +1,1 @@
+"""Argument handling for the `poch` command."""

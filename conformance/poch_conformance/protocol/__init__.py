@@ -1,0 +1,1 @@
+"""Messages, adapters, child processes and transcripts."""

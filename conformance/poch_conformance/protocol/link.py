@@ -1,0 +1,29 @@
+"""The suite's end of a conversation with an adapter, wherever the adapter runs."""
+
+from typing import Protocol
+
+from poch_conformance.protocol.messages import Hello, Reply, Request
+
+
+class LinkDown(Exception):
+    """The adapter broke so often, or for so long, that the run must stop."""
+
+
+class Link(Protocol):
+    """Sends requests one at a time. `sent` counts them all, each `hello` too."""
+
+    hello: Hello
+    sent: int
+
+    def ask(self, request: Request) -> Reply:
+        """Number the request, send it, and return the reply once its form is checked.
+
+        After a `Broken` reply the game is lost, and the next request must be `new` or `rank`.
+        It goes to a new process if the old one is unusable, or raises `LinkDown`.
+        """
+
+    def restart(self) -> None:
+        """Go on with an adapter that remembers nothing, as far as that can be had."""
+
+    def close(self) -> None:
+        """End the adapter and everything that it started."""

@@ -1,0 +1,1 @@
+"""Other ways to read the rules: changed options and known misreadings."""

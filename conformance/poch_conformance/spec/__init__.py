@@ -1,0 +1,1 @@
+"""Reads the spec: its rules, examples and register."""
