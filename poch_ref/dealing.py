@@ -1,0 +1,99 @@
+"""Chapter 2: the ante and the deal."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from poch_ref.equipment import Card, Hand, Pool
+from poch_ref.errors import IllegalMove
+from poch_ref.events import Anted, Moved, Noted, Seat
+from poch_ref.moves import Ante
+from poch_ref.state import Choosing, Game, Round, enter
+from poch_ref.sweepstake import sweepstake
+
+
+def cards_dealt(game: Game) -> int:
+    """How many cards go into the hands, all together."""
+    seats = len(game.round.seats)
+    if game.table.rules.deal == "boxed":
+        return seats * min(8, 32 // seats)  # 2.6
+    if game.table.rules.deal == "five":
+        return seats * 5  # 2.8
+    return len(game.pack) - 1  # 2.9
+
+
+def deal_out(game: Game, deck: Sequence[Card]) -> tuple[tuple[Hand, ...], Card]:
+    """The hands and the turned card. 2.12: a fair shuffle of the deck makes a fair deal."""
+    seats, dealt = game.round.seats, cards_dealt(game)
+    hands: list[Hand] = [()] * game.table.players  # 7.10: none for a seat that sits out
+    for place, seat in enumerate(seats):
+        hands[seat] = tuple(deck[place : dealt : len(seats)])  # 2.9: singly, in seat order
+    if game.table.rules.deal == "boxed":
+        return tuple(hands), deck[dealt - 1]  # 2.7: the dealer's last card, kept in that hand
+    return tuple(hands), deck[dealt]  # 2.10: the next card, which is nobody's
+
+
+def start_round(game: Game, hands: tuple[Hand, ...], turned: Card) -> Game:
+    """Take the ante and hold the sweepstake, or wait for the seats to choose their pools."""
+    this = Round(game.round.number, game.round.dealer, game.round.seats, turned)
+    trump = Noted("2.11", "trump", this.dealer)
+    game = Game(game.table, this, game.stacks, game.pools, hands, game.stage, (trump,))
+    if game.table.rules.ante == "chosen":
+        return enter(game, Choosing(this.seats[0], {}))  # 2.3
+    game = pay_antes(game, [ante_of(game, seat) for seat in this.seats])
+    every_pool = frozenset(game.table.board.ante_pools)
+    return sweepstake(game, dict.fromkeys(this.seats, every_pool))  # 2.2: however little it paid
+
+
+def ante_of(game: Game, seat: Seat) -> Anted:
+    """2.1: one chip into every pool. 2.2: or in the board's order, as far as the chips go."""
+    pools = game.table.board.ante_pools
+    if affordable_pools(game, seat) < len(pools):
+        return Anted("2.2", seat, pools[: game.stacks[seat]])
+    return Anted("2.1", seat, pools)
+
+
+def affordable_pools(game: Game, seat: Seat) -> int:
+    """2.4: one for each chip that the seat has. 7.1: on credit, all of them."""
+    pools = len(game.table.board.ante_pools)
+    return pools if game.table.rules.debt else min(pools, game.stacks[seat])
+
+
+def pay_antes(game: Game, antes: Sequence[Anted]) -> Game:
+    """2.1: each chip goes in, whatever the pool already holds."""
+    stacks, pools = list(game.stacks), dict(game.pools)
+    for ante in antes:
+        stacks[ante.seat] -= len(ante.pools)
+        for pool in ante.pools:
+            pools[pool] = pools.get(pool, 0) + 1
+    told = (*game.events, *antes)
+    return Game(game.table, game.round, tuple(stacks), pools, game.hands, game.stage, told)
+
+
+def ante_moves(game: Game, choosing: Choosing) -> list[Ante]:
+    """2.4: any of the board's pools, from none up to as many as the seat can afford."""
+    return [
+        Ante(frozenset(pools))
+        for count in range(affordable_pools(game, choosing.turn) + 1)
+        for pools in combinations(game.table.board.ante_pools, count)
+    ]
+
+
+def chosen_pools(game: Game, seat: Seat, move: Ante) -> tuple[Pool, ...]:
+    """2.4: the pools named, in the board's order."""
+    pools = tuple(pool for pool in game.table.board.ante_pools if pool in move.pools)
+    if len(pools) < len(move.pools):
+        raise IllegalMove("2.4", "only the seven card pools take an ante")
+    if len(pools) > affordable_pools(game, seat):
+        raise IllegalMove("2.4", "the seat cannot afford so many pools")
+    return pools
+
+
+def make_ante(game: Game, choosing: Choosing, move: Ante) -> Game:
+    """2.3: each seat in turn names its pools, and pays at once."""
+    seat = choosing.turn
+    ante = Anted("2.3", seat, chosen_pools(game, seat, move))
+    game = pay_antes(enter(game, choosing, Moved("2.4", seat, move)), [ante])
+    paid = {**choosing.paid, seat: move.pools}
+    if len(paid) < len(game.round.seats):
+        return enter(game, Choosing(game.round.left_of(seat), paid))
+    return sweepstake(game, paid)  # 2.5: only after the last choice

@@ -1,0 +1,71 @@
+"""What happens in a step of the game. Each event names the rule that brings it about."""
+
+from typing import Literal
+
+import attrs
+
+from poch_ref.equipment import Pool
+from poch_ref.moves import Move
+
+Seat = int
+
+
+@attrs.frozen
+class Moved:
+    """A seat makes a move that this rule allows."""
+
+    rule: str
+    seat: Seat
+    move: Move
+
+
+@attrs.frozen
+class Anted:
+    """A seat puts one chip into each of these pools."""
+
+    rule: str
+    seat: Seat
+    pools: tuple[Pool, ...]
+
+
+@attrs.frozen
+class Paid:
+    """Chips go from a seat or pool to a seat or pool."""
+
+    rule: str
+    source: Seat | Pool
+    target: Seat | Pool
+    chips: int
+
+
+@attrs.frozen
+class Contested:
+    """These seats compare hands for a pot, or one layer of it, and the winners share it."""
+
+    rule: str
+    seats: tuple[Seat, ...]
+    winners: tuple[Seat, ...]
+    chips: int
+
+
+@attrs.frozen
+class Noted:
+    """A turning point at which no chip or card moves."""
+
+    rule: str
+    what: Literal[
+        "trump",
+        "last-word",
+        "nobody-bets",
+        "leads",
+        "no-play-out",
+        "stop",
+        "goes-out",
+        "sits-out",
+        "deals-next",
+        "game-over",
+    ]
+    seat: Seat | None = None
+
+
+Event = Moved | Anted | Paid | Contested | Noted

@@ -1,0 +1,52 @@
+"""Chapter 6: what all the play-outs share: laying a card, a stop, and going out."""
+
+from poch_ref.ending import end_round
+from poch_ref.equipment import Card
+from poch_ref.errors import IllegalMove
+from poch_ref.events import Moved, Noted, Paid, Seat
+from poch_ref.moves import Play
+from poch_ref.state import Game, Stops, ThirtyOne, enter, record, take_pool
+
+
+def require_held(game: Game, seat: Seat, card: Card) -> None:
+    """6.4: a seat plays only a card that it holds."""
+    if card not in game.hands[seat]:
+        raise IllegalMove("6.4", "the seat does not hold that card")
+
+
+def lay(game: Game, rule: str, seat: Seat, play: Play) -> Game:
+    """6.4: the card leaves the hand. 8.2: no other card moves."""
+    hands, place = list(game.hands), game.hands[seat].index(play.card)
+    hands[seat] = hands[seat][:place] + hands[seat][place + 1 :]
+    told = (Moved(rule, seat, play),)
+    return Game(game.table, game.round, game.stacks, game.pools, tuple(hands), game.stage, told)
+
+
+def is_out(game: Game, seat: Seat) -> bool:
+    """6.24: the play-out ends the moment a hand is empty. 6.25: that is not also a stop."""
+    return not game.hands[seat]
+
+
+def stop_run(game: Game, rule: str, seat: Seat, lead: type[Stops | ThirtyOne]) -> Game:
+    """6.23: each other seat pays the seat that played last. 6.22: which leads the next run."""
+    game = enter(game, lead(seat), Noted(rule, "stop", seat))
+    if price := game.table.rules.stop_payment:
+        others = game.round.clockwise_from(seat)[1:]
+        return record(game, *(pay_up(game, "6.23", other, seat, price) for other in others))
+    return game
+
+
+def go_out(game: Game, seat: Seat) -> Game:
+    """6.26: each other seat pays one chip for each card that it holds."""
+    others = game.round.clockwise_from(seat)[1:]
+    payments = [pay_up(game, "6.26", other, seat, len(game.hands[other])) for other in others]
+    if game.table.rules.board == "modern":
+        payments.append(take_pool(game, "6.27", "centre", seat))
+    return end_round(record(game, Noted("6.24", "goes-out", seat), *payments))
+
+
+def pay_up(game: Game, rule: str, payer: Seat, payee: Seat, owed: int) -> Paid:
+    """6.28: a seat that owes more than it has pays what it has. 7.1: on credit, in full."""
+    if owed > game.stacks[payer] and not game.table.rules.debt:
+        return Paid("6.28", payer, payee, game.stacks[payer])
+    return Paid(rule, payer, payee, owed)

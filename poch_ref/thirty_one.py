@@ -1,0 +1,46 @@
+"""Chapter 6: the historic play-out, counting up to thirty-one."""
+
+from poch_ref.equipment import Card
+from poch_ref.errors import IllegalMove
+from poch_ref.events import Moved, Seat
+from poch_ref.moves import Pass, Play
+from poch_ref.runs import go_out, is_out, lay, require_held, stop_run
+from poch_ref.state import Game, ThirtyOne, enter
+
+# 6.15: a German two counts two, although it stands for the ace in the sweepstake.
+POINTS = {"A": 1, **{rank: int(rank) for rank in "23456789"}, **dict.fromkeys("TJQK", 10)}
+
+
+def fitting_cards(game: Game, seat: Seat, total: int) -> list[Card]:
+    """6.13: the cards that keep the total at 31 or under. 6.21: on a lead, all of them."""
+    return [card for card in game.hands[seat] if total + POINTS[card[0]] <= 31]
+
+
+def thirty_one_moves(game: Game, count: ThirtyOne) -> list[Play | Pass]:
+    """6.14: a seat passes if, and only if, it has no card that fits."""
+    return [Play(card) for card in fitting_cards(game, count.turn, count.total)] or [Pass()]
+
+
+def make_thirty_one_move(game: Game, count: ThirtyOne, move: Play | Pass) -> Game:
+    """6.13: the turn goes clockwise, after a card and after a pass."""
+    seat, fitting = count.turn, fitting_cards(game, count.turn, count.total)
+    if isinstance(move, Pass):
+        if fitting:
+            raise IllegalMove("6.14" if count.total else "6.21", "a seat that can play must")
+        following = ThirtyOne(game.round.left_of(seat), count.total)
+        return enter(game, following, Moved("6.14", seat, move))
+    require_held(game, seat, move.card)
+    if move.card not in fitting:
+        raise IllegalMove("6.13", "that card would take the total over 31")
+    game = lay(game, "6.13" if count.total else "6.21", seat, move)
+    if is_out(game, seat):
+        return go_out(game, seat)
+    return count_on(game, seat, count.total + POINTS[move.card[0]])
+
+
+def count_on(game: Game, seat: Seat, total: int) -> Game:
+    """6.16: the run stops as soon as no seat can play, and the next counts from zero."""
+    for other in game.round.seats:
+        if fitting_cards(game, other, total):
+            return enter(game, ThirtyOne(game.round.left_of(seat), total))
+    return stop_run(game, "6.16", seat, ThirtyOne)
