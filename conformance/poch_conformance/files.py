@@ -1,0 +1,215 @@
+"""Reading files however they were saved, and writing files so that nothing is ever half there."""
+
+import codecs
+import os
+import re
+import shutil
+import sys
+import tomllib
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from poch_conformance.errors import InputError
+from poch_conformance.text import printable
+
+FilePath = str | os.PathLike[str]
+
+MAX_TEXT_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 16
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_WIDE_ENCODINGS = (  # by byte-order mark, or by where the zeros of a first ASCII letter lie
+    (re.compile(rb"\xff\xfe\0\0|[^\0]\0\0\0"), "utf-32-le"),
+    (re.compile(rb"\0\0\xfe\xff|\0\0\0[^\0]"), "utf-32-be"),
+    (re.compile(rb"\xff\xfe|[^\0]\0"), "utf-16-le"),
+    (re.compile(rb"\xfe\xff|\0[^\0]"), "utf-16-be"),
+)
+_TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
+_BOOLEAN = re.compile(r"(?:true|false)\b", re.IGNORECASE)
+_MAX_MENDED_BOOLEANS = 100
+_MAX_DOTS_IN_A_LINE = 1000  # a dotted key costs the TOML parser the square of its length
+
+
+class CutOff(InputError):
+    """The file ends inside its compressed data or inside a character."""
+
+
+def place(path: FilePath, line: int = 0) -> str:
+    """Name a file, or a line of it, for a message: `rules.toml:3`."""
+    name = "standard input" if os.fspath(path) == "-" else printable(os.fspath(path), 1000)
+    return f"{name}:{line}" if line else name
+
+
+def read_chunks(path: FilePath) -> Iterator[bytes]:
+    """Stream a file (`-` is standard input) as UTF-8: unzipped, recoded and without its mark."""
+    try:
+        with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else _open(path) as file:
+            head, chunks = _peek(iter(lambda: file.read(_CHUNK_BYTES), b""))
+            if head.startswith(b"\x1f\x8b"):
+                head, chunks = _peek(_unzip(chunks))
+            for pattern, encoding in _WIDE_ENCODINGS:
+                if pattern.match(head):
+                    chunks = _recode(chunks, encoding)
+                    break
+            yield next(chunks, b"").removeprefix(codecs.BOM_UTF8)
+            yield from chunks
+    except OSError as error:
+        raise InputError(f"{place(path)}: cannot be read: {error.strerror}.") from None
+    except zlib.error as error:
+        raise InputError(f"{place(path)}: the gzip data is damaged ({error}).") from None
+    except EOFError as error:
+        raise CutOff(f"{place(path)}: {error}.") from None
+
+
+def _open(path: FilePath) -> BinaryIO:
+    return Path(path).open("rb")
+
+
+def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    head = b""
+    for chunk in chunks:
+        head += chunk
+        if len(head) >= 4:
+            break
+    return head, chain([head], chunks)
+
+
+def _unzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Unlike `gzip`, give all that a cut-off file holds. Archives may follow one another."""
+    member = zlib.decompressobj(_GZIP_WINDOW)
+    for data in chunks:
+        while data := data.lstrip(b"\0") if member.eof else data:
+            if member.eof:
+                member = zlib.decompressobj(_GZIP_WINDOW)
+            yield member.decompress(data, _CHUNK_BYTES)
+            data = member.unused_data if member.eof else member.unconsumed_tail
+    yield member.flush()
+    if not member.eof:
+        raise EOFError("the gzip data is cut off")
+
+
+def _recode(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    for chunk in chunks:
+        yield decoder.decode(chunk).encode()
+    if decoder.getstate()[0]:
+        raise EOFError("the last character is cut off")
+
+
+def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
+    """Read a small text file whole, with `\\n` for every line end."""
+    data = bytearray()
+    for chunk in read_chunks(path):
+        data += chunk
+        if len(data) > limit:
+            raise InputError(f"{place(path)}: the file is longer than the limit of {limit} bytes.")
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")  # what Windows editors call ANSI
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: FilePath) -> dict[str, Any]:
+    """Read a TOML file; an error names the file, the line and the cause."""
+    return parse_toml(read_text(path), path)
+
+
+def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
+    """Parse the text of a TOML file, taking `True` and `FALSE` for what they mean."""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if line.count(".") > _MAX_DOTS_IN_A_LINE:
+            raise InputError(f"{place(path, number)}: the line is nested too deeply.")
+    mended = 0
+    while True:
+        try:
+            return tomllib.loads("\n".join(lines))
+        except RecursionError:
+            raise InputError(f"{place(path)}: the file is nested too deeply.") from None
+        except ValueError as error:
+            mended += 1
+            _mend_boolean(lines, str(error), path, allowed=mended <= _MAX_MENDED_BOOLEANS)
+
+
+def _mend_boolean(lines: list[str], error: str, path: FilePath, *, allowed: bool) -> None:
+    """Put the word that the parser stopped at in lower case, or raise if that is not the fault."""
+    at = _TOML_PLACE.search(error)
+    if at is None:
+        raise InputError(f"{place(path)}: not valid TOML: {printable(error)}.") from None
+    number, column = int(at[1] or len(lines)), int(at[2] or 1) - 1
+    line, cause = lines[number - 1], error[: at.start()]
+    word = _BOOLEAN.match(line, column)
+    if allowed and word and not word[0].islower():
+        lines[number - 1] = line[:column] + word[0].lower() + line[word.end() :]
+        return
+    hint = ' Text needs straight quotes, as in "modern".' if cause == "Invalid value" else ""
+    raise InputError(
+        f"{place(path, number)}: not valid TOML: {printable(cause)}, in `{printable(line)}`.{hint}"
+    ) from None
+
+
+def line_of_key(text: str, key: str) -> int:
+    """Find the first line of a TOML or JSON text that sets `key` or opens its table; 0 if none."""
+    pattern = re.compile(rf"""(?<![\w-]){re.escape(key)}["']?\s*[=:\].]""")
+    lines = enumerate(text.split("\n"), 1)
+    return next((number for number, line in lines if pattern.search(line.partition("#")[0])), 0)
+
+
+def require_writable(path: FilePath) -> None:
+    """Refuse, before any work is done, a path that `write_atomically` could not write."""
+    with _writing(path) as target:
+        if target is not None:
+            scratch = _scratch_beside(target)
+            scratch.touch(exist_ok=False)
+            scratch.unlink()
+
+
+def write_atomically(path: FilePath, text: str | bytes) -> None:
+    """Replace a file in one step: a reader sees all of the old text or all of the new."""
+    data = text.encode("utf-8", "backslashreplace") if isinstance(text, str) else text
+    with _writing(path) as target:
+        if target is None:
+            with Path(path).open("ab") as stream:
+                stream.write(data)
+            return
+        scratch = _scratch_beside(target)
+        try:
+            with scratch.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: FilePath) -> Iterator[Path | None]:
+    """Give the file to replace, or None for a device or pipe; turn a failure into its message."""
+    given, problem = Path(path), f"{place(path)}: cannot be written"
+    try:
+        if given.is_dir() or os.fspath(path).endswith(os.sep):
+            raise InputError(f"{problem}: it is a folder.")
+        if not given.parent.is_dir():
+            raise InputError(f"{problem}: there is no folder {place(given.parent)}.")
+        if given.exists() and not os.access(given, os.W_OK):
+            raise InputError(f"{problem}: it is read-only.")
+        is_stream = given.exists() and (not given.is_file() or _names_descriptor(given))
+        yield None if is_stream else Path(os.path.realpath(given))
+    except OSError as error:
+        raise InputError(f"{problem}: {error.strerror}.") from None
+
+
+def _names_descriptor(path: Path) -> bool:
+    # /dev/stdout may lead to a plain file, which is still the shell's and must not be replaced.
+    return str(path.parent) in ("/dev", "/dev/fd", "/proc/self/fd")
+
+
+def _scratch_beside(target: Path) -> Path:
+    return target.with_name(f".poch-{os.urandom(6).hex()}.tmp")

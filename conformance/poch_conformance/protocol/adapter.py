@@ -1,0 +1,153 @@
+"""Adapters written in Python: their interface, and how to run one in this process or on a pipe."""
+
+import os
+import sys
+import traceback
+from contextlib import suppress
+from typing import Protocol, Self
+
+from poch_conformance.errors import InputError
+from poch_conformance.protocol.codec import (
+    decode_reply,
+    decode_request,
+    encode_reply,
+    encode_request,
+    table_after,
+)
+from poch_conformance.protocol.jsonline import MAX_BYTES, id_of
+from poch_conformance.protocol.messages import (
+    Broken,
+    DealRequest,
+    Dealt,
+    Hello,
+    HelloRequest,
+    MoveRequest,
+    NewRequest,
+    Ranked,
+    RankRequest,
+    Refused,
+    Reply,
+    Request,
+    State,
+    Unsupported,
+)
+from poch_conformance.version import PROTOCOL_VERSION
+
+__all__ = ["Adapter", "LocalLink", "RankingAdapter", "serve"]
+
+_FRAMES_SHOWN = 3
+
+
+class Adapter(Protocol):
+    """Translates between the protocol and one engine. An exception is an `error` reply (9.5)."""
+
+    def hello(self) -> Hello:
+        """Say who the adapter is, what it plays, and what it `can` do."""
+
+    def new(self, request: NewRequest) -> State | Unsupported:
+        """Drop the game in progress, and set up another in phase `deal`."""
+
+    def deal(self, request: DealRequest) -> Dealt | Refused | Unsupported:
+        """Start a round: the ante, the deal and the sweepstake."""
+
+    def move(self, request: MoveRequest) -> State | Refused | Unsupported:
+        """Offer the engine one move."""
+
+
+class RankingAdapter(Adapter, Protocol):
+    """An adapter whose `hello` says that it can `rank`."""
+
+    def rank(self, request: RankRequest) -> Ranked | Unsupported:
+        """Compare pairs of hands, and leave the game in progress as it is."""
+
+
+def _dispatch(adapter: Adapter, request: Request) -> Reply:
+    match request:
+        case MoveRequest():
+            return adapter.move(request)
+        case DealRequest():
+            return adapter.deal(request)
+        case NewRequest():
+            return adapter.new(request)
+        case HelloRequest():
+            return adapter.hello()
+    rank = getattr(adapter, "rank", None)
+    return rank(request) if rank else Unsupported("the adapter has no method `rank`")
+
+
+def _answer(adapter: Adapter, line: bytes) -> bytes:
+    try:
+        request = decode_request(line)
+    except InputError as error:
+        return encode_reply(id_of(line), Broken("9.5", str(error)))
+    try:
+        return encode_reply(request.id, _dispatch(adapter, request))
+    except (Exception, SystemExit) as error:
+        return encode_reply(request.id, Broken("9.5", _describe(error)))
+
+
+def _describe(error: BaseException) -> str:
+    """Give the exception first, and then the places in the adapter that led to it."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
+    places = (f"\n  at {f.filename}:{f.lineno}, in {f.name}" for f in frames[::-1][:_FRAMES_SHOWN])
+    return "".join(traceback.format_exception_only(error)).strip() + "".join(places)
+
+
+def serve(adapter: Adapter) -> None:
+    """Answer requests on standard input until it ends. Anything printed goes to standard error."""
+    replies, printed = os.dup(1), sys.stdout
+    os.dup2(2, 1)
+    printed.flush()
+    sys.stdout = sys.stderr
+    read_line = sys.stdin.buffer.readline
+    try:
+        with suppress(BrokenPipeError):
+            while line := read_line(MAX_BYTES + 1):
+                if line.isspace():
+                    continue
+                reply = _answer(adapter, line)
+                while reply:
+                    reply = reply[os.write(replies, reply) :]
+                while len(line) > MAX_BYTES and not line.endswith(b"\n"):
+                    line = read_line(MAX_BYTES + 1)
+    finally:
+        sys.stdout = printed
+        os.dup2(replies, 1)
+        os.close(replies)
+
+
+class LocalLink:
+    """The `Link` to an adapter in this process; also a context manager. It has no time-out.
+
+    Messages cross as JSON all the same, so neither side sees the other change a value later.
+    """
+
+    def __init__(self, adapter: Adapter) -> None:
+        self.sent = 0
+        self._adapter = adapter
+        self._players: int | None = None
+        reply = self.ask(HelloRequest(PROTOCOL_VERSION))
+        if isinstance(reply, Broken):
+            raise InputError(f"No valid `hello` (rule {reply.rule}). {reply.message}")
+        assert isinstance(reply, Hello)
+        self.hello = reply
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ask(self, request: Request) -> Reply:
+        """Number the request, send it, and return the reply once its form is checked."""
+        request.id = self.sent = self.sent + 1
+        line = _answer(self._adapter, encode_request(request))
+        reply = decode_reply(request, line, self._players)
+        self._players = table_after(request, reply, self._players)
+        return reply
+
+    def restart(self) -> None:
+        """Keep the adapter: only `new` can make an object in this process forget."""
+
+    def close(self) -> None:
+        """Leave the adapter to its owner."""

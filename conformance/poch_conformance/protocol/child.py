@@ -1,0 +1,198 @@
+"""The link to an adapter that runs as a child process, however badly that behaves."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import Self
+
+from poch_conformance.errors import InputError
+from poch_conformance.protocol.codec import decode_reply, encode_request, name_request, table_after
+from poch_conformance.protocol.jsonline import id_of
+from poch_conformance.protocol.link import LinkDown
+from poch_conformance.protocol.messages import Broken, Hello, HelloRequest, Reply, Request
+from poch_conformance.protocol.process import Ended, Process, Silent
+from poch_conformance.text import printable_bytes
+from poch_conformance.version import PROTOCOL_VERSION
+
+MAX_TIMEOUTS = 3
+MAX_LOSSES = 50
+MAX_SECONDS_LOST = 30.0  # on ending and starting processes, time-outs aside
+
+_SECONDS_TO_EXIT = 1.0
+_SECONDS_TO_EXPLAIN = 0.25
+_OUT_OF_STEP = ("9.1", "9.2")
+
+
+class ChildLink:
+    """A `Link` and a context manager. Raises `InputError` unless the adapter says `hello`."""
+
+    def __init__(self, command: Sequence[str], timeout: float = 10) -> None:
+        if not timeout > 0:
+            raise InputError(f"The time-out must be more than 0 seconds, not {timeout:g}.")
+        self.sent = 0
+        self._command = command
+        self._timeout = timeout
+        self._process: Process | None = None
+        self._players: int | None = None
+        self._previous: Request | None = None
+        self._timeouts = 0
+        self._losses = 0
+        self._seconds_lost = 0.0
+        self._down: str | None = None
+        self.hello = self._start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ask(self, request: Request) -> Reply:
+        """Number the request, send it, and return the reply once its form is checked."""
+        if self._process is None:
+            self._resume()
+        return self._exchange(request)
+
+    def restart(self) -> None:
+        """End the process. The next request goes to a new one, at no cost to the bounds."""
+        if self._process is not None:
+            try:
+                self._process.end_input()
+                self._process.wait(_SECONDS_TO_EXIT)
+            finally:
+                self._kill()
+
+    def close(self) -> None:
+        """End the adapter and everything that it started."""
+        self._down = "The link to the adapter is closed."
+        self.restart()
+
+    def _kill(self) -> None:
+        process, self._process = self._process, None
+        if process is not None:
+            process.kill()
+
+    def _start(self) -> Hello:
+        self._process, self._players, self._previous = Process(self._command), None, None
+        reply = self._exchange(HelloRequest(PROTOCOL_VERSION))
+        if isinstance(reply, Hello):
+            return reply
+        self._kill()
+        assert isinstance(reply, Broken)
+        raise InputError(f"No valid `hello` (rule {reply.rule}). {reply.message}")
+
+    def _resume(self) -> None:
+        if self._down is None:
+            started = monotonic()
+            try:
+                self._start()
+            except InputError as error:
+                self._down = f"The adapter could not be started again. {error}"
+            else:
+                if self._losses:
+                    self._seconds_lost += monotonic() - started
+                return
+        raise LinkDown(self._down)
+
+    def _exchange(self, request: Request) -> Reply:
+        process = self._process
+        assert process is not None
+        request.id = self.sent = self.sent + 1
+        try:
+            reply = self._round_trip(process, request)
+        except BaseException:  # Ctrl-C: the reply may still come, and answer the wrong request
+            self._kill()
+            raise
+        self._players = table_after(request, reply, self._players)
+        self._previous = request
+        return reply
+
+    def _round_trip(self, process: Process, request: Request) -> Reply:
+        process.send(encode_request(request))
+        try:
+            line = process.receive(self._timeout)
+        except Silent:
+            self._timeouts += 1
+            line = None
+        except Ended:
+            started = monotonic()
+            return self._lose(process, _death(process, request), started)
+        if line is None:
+            started = monotonic()
+            return self._lose(process, _silence(process, request, self._timeout), started)
+        reply = decode_reply(request, line, self._players)
+        if type(reply) is Broken and reply.rule in _OUT_OF_STEP:
+            started = monotonic()
+            if self._previous and _is_second_reply(process, self._previous, request, line):
+                reply = _two_lines(self._previous, line)
+            return self._lose(process, reply, started)
+        # A valid hello stands whatever follows it, so that the exit status does not hang on timing.
+        if process.unread and type(request) is not HelloRequest:
+            return self._lose(process, _two_lines(request, bytes(process.unread)), monotonic())
+        return _with_log(process, reply) if type(reply) is Broken else reply
+
+    def _lose(self, process: Process, fault: Broken, started: float) -> Broken:
+        """Give up a process that is dead or out of step, and count what that has cost."""
+        fault = _with_log(process, fault)
+        self._kill()
+        self._losses += 1
+        self._seconds_lost += monotonic() - started
+        if self._timeouts >= MAX_TIMEOUTS:
+            self._down = f"The adapter left {self._timeouts} requests without a reply in time."
+        elif self._losses >= MAX_LOSSES or self._seconds_lost >= MAX_SECONDS_LOST:
+            self._down = f"The adapter died or fell out of step {self._losses} times."
+        return fault
+
+
+def _with_log(process: Process, fault: Broken) -> Broken:
+    if tail := process.log_tail():
+        fault.message += f"\nThe end of its standard error:\n{tail}"
+    return fault
+
+
+def _death(process: Process, request: Request) -> Broken:
+    written = bytes(process.unread)
+    how = process.wait(_SECONDS_TO_EXIT) or "closed its standard output"
+    message = f"The adapter {how} before it answered {name_request(request)}."
+    if written:
+        message += f" Its last line has no end: {printable_bytes(written)}"
+    elif how == "exited with status 0":
+        message += " It must go on reading requests until its input ends."
+    return Broken("9.1", message, printable_bytes(written) or None)
+
+
+def _silence(process: Process, request: Request, timeout: float) -> Broken:
+    message = f"No reply to {name_request(request)} came within {timeout:g} s."
+    if process.unread:
+        written = printable_bytes(bytes(process.unread))
+        return Broken("9.1", f"{message} End the line, and flush it: {written}", written)
+    process.end_input()  # an exit empties the adapter's buffer, which tells the two causes apart
+    try:
+        process.receive(_SECONDS_TO_EXPLAIN)
+    except (Silent, Ended):
+        cause = "The adapter hangs, is too slow, or does not flush its standard output."
+    else:
+        cause = (
+            "One came when its input was closed: answer each line as it is read, and flush"
+            " standard output after each reply."
+        )
+    return Broken("9.1", f"{message} {cause}")
+
+
+def _is_second_reply(process: Process, previous: Request, request: Request, line: bytes) -> bool:
+    """Tell a late second reply from a wrong `id`: after the first, the true reply still comes."""
+    if id_of(line) != previous.id:
+        return False
+    with suppress(Silent, Ended):
+        return id_of(process.receive(_SECONDS_TO_EXPLAIN)) == request.id
+    return False
+
+
+def _two_lines(request: Request, extra: bytes) -> Broken:
+    shown = printable_bytes(extra.partition(b"\n")[0])
+    message = (
+        f"The adapter wrote more than one line in reply to {name_request(request)}:"
+        f" {shown or '(an empty line)'}\nTwo replies, or a log? Standard output takes one reply"
+        " for each request; logs belong on standard error."
+    )
+    return Broken("9.1", message, shown)

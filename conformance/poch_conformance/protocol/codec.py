@@ -1,0 +1,208 @@
+"""Messages to lines and back. A reply of the wrong form becomes `Broken`, with its rule.
+
+A typed decoder reads the usual message in one pass. Whatever it will not take is parsed again
+without types, to drop what is not judged or to say what is wrong.
+"""
+
+from typing import Any
+
+import msgspec
+from msgspec.json import Decoder
+
+from poch_conformance.errors import InputError
+from poch_conformance.protocol import forms, jsonline, wire
+from poch_conformance.protocol.jsonline import Malformed, NotJson, is_plain, show
+from poch_conformance.protocol.messages import (
+    Broken,
+    DealRequest,
+    Dealt,
+    Hello,
+    HelloRequest,
+    MoveRequest,
+    NewRequest,
+    Ranked,
+    RankRequest,
+    Refused,
+    Reply,
+    Request,
+    State,
+    Unsupported,
+)
+from poch_conformance.text import printable, printable_bytes
+from poch_conformance.version import PROTOCOL_VERSION
+
+_RAW_LIMIT = 2000
+_DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+_encode = msgspec.json.Encoder().encode
+_REQUEST: Decoder[Request] = Decoder(Request)
+_ENVELOPE: Decoder[Any] = Decoder(wire.Envelope)
+_STATE: Decoder[Any] = Decoder(wire.StateReply)
+_REPLY_TO: dict[type[Request], Decoder[Any]] = {
+    HelloRequest: Decoder(wire.HelloReply),
+    NewRequest: _STATE,
+    DealRequest: Decoder(wire.DealReply),
+    MoveRequest: _STATE,
+    RankRequest: Decoder(wire.RankReply),
+}
+
+
+def encode_request(request: Request) -> bytes:
+    """Write a request as one line, with its line end."""
+    return _encode(request) + b"\n"
+
+
+def decode_request(line: bytes) -> Request:
+    """Read a request, or raise `InputError`. Whether a game could hold it is not checked here."""
+    try:
+        try:
+            request = _REQUEST.decode(line) if is_plain(line) else None
+        except _DECODE_ERRORS:
+            request = None
+        if request is None or request.id == -1:
+            message = _parse_object(line)
+            request = jsonline.convert(message, _REQUEST)
+            if "id" not in message:
+                raise Malformed("`id` is missing")
+        forms.check_request(request)
+    except NotJson as error:
+        raise InputError(f"the request {error}: {printable_bytes(line)}") from None
+    except Malformed as error:
+        raise InputError(f"the request is malformed: {error}.") from None
+    return request
+
+
+def encode_reply(id: int | None, reply: Reply) -> bytes:
+    """Write a reply as one line, with its line end. `Broken` is written as an `error`."""
+    message: dict[str, Any]
+    match reply:
+        case State():
+            message = {"id": id, "state": reply}
+        case Refused():
+            message = {"id": id, "refused": _encodable(reply.text), "state": reply.state}
+        case Unsupported():
+            message = {"id": id, "unsupported": _encodable(reply.text)}
+        case Dealt() | Ranked():
+            message = {"id": id, **msgspec.structs.asdict(reply)}
+        case Hello():
+            message = {"id": id, "protocol": PROTOCOL_VERSION, **msgspec.structs.asdict(reply)}
+        case Broken():
+            message = {"id": id, "error": _encodable(reply.message)}
+        case _:
+            raise TypeError(f"{type(reply).__name__} is not a reply")
+    return _encode(message) + b"\n"
+
+
+def _encodable(text: object) -> str:
+    return str(text).encode("utf-8", "replace").decode()
+
+
+def decode_reply(request: Request, line: bytes, players: int | None) -> Reply:
+    """Read the reply to `request`; never raise. `players` is the table in play, if it is known."""
+    try:
+        try:
+            reply = _REPLY_TO[type(request)].decode(line) if is_plain(line) else None
+        except _DECODE_ERRORS:
+            reply = None
+        if reply is None:
+            reply = _decode_slowly(request, line)
+        if reply.id != request.id:
+            return _wrong_id(request, f"has the `id` {show(reply.id)}", line)
+        if reply.error is not None:
+            return _error(request, reply.error, line)
+        return forms.checked_reply(request, reply, players)
+    except NotJson as error:
+        return _not_json(request, str(error), line)
+    except _BadId as error:
+        return _wrong_id(request, str(error), line)
+    except Malformed as error:
+        rule = "9.3" if isinstance(request, HelloRequest) else "9.4"
+        return _broken(rule, request, f"is malformed: {error}.", line)
+
+
+class _BadId(Exception):
+    pass
+
+
+def _parse_object(line: bytes) -> dict[str, Any]:
+    if not line.strip():
+        raise NotJson("is an empty line")
+    message = jsonline.parse(line)
+    if not isinstance(message, dict):
+        raise NotJson("is not a JSON object")
+    return message
+
+
+def _decode_slowly(request: Request, line: bytes) -> Any:
+    message = _parse_object(line)
+    if "id" not in message:
+        raise _BadId("has no `id`")
+    if type(message["id"]) is not int or message["id"] != request.id:
+        raise _BadId(f"has the `id` {show(message['id'])}")
+    if message.get("error") is not None:
+        return wire.Envelope(id=request.id, error=message["error"])
+    if message.get("unsupported") is not None:
+        return jsonline.convert(message, _ENVELOPE)
+    if message.get("refused") is not None:
+        forms.check_refusable(request)
+        decoder = _STATE
+    else:
+        decoder = _REPLY_TO[type(request)]
+    if isinstance(state := message.get("state"), dict):
+        _drop_unjudged(state)
+    return jsonline.convert(message, decoder)
+
+
+def _drop_unjudged(state: dict[str, Any]) -> None:
+    if state.get("phase") in wire.IDLE_PHASES:
+        state.pop("hands", None)
+    if state.get("phase") != "over":
+        state.pop("winners", None)
+    if isinstance(pools := state.get("pools"), dict):
+        state["pools"] = {pool: 0 if chips is None else chips for pool, chips in pools.items()}
+
+
+def name_request(request: Request) -> str:
+    """Name a request for a message: "`move` (seat 1: bet 3)"."""
+    match request:
+        case MoveRequest():
+            return f"`move` (seat {request.seat}: {printable(request.move)})"
+        case NewRequest():
+            return f"`new` ({request.players} players)"
+        case _:
+            return f"`{request.__struct_config__.tag}`"
+
+
+def _broken(rule: str, request: Request, fault: str, line: bytes) -> Broken:
+    message = f"The reply to {name_request(request)} {fault}"
+    return Broken(rule, message, printable_bytes(line, _RAW_LIMIT))
+
+
+def _not_json(request: Request, fault: str, line: bytes) -> Broken:
+    if not line.strip():
+        return _broken("9.1", request, f"{fault}. End each reply with one line end only.", line)
+    if not line.lstrip().startswith(b"{"):
+        hint = "\nStandard output is for replies only: send banners and logs to standard error."
+    elif jsonline.is_cut_off(line):
+        hint = "\nA reply must be on one line: turn off pretty-printing."
+    else:
+        hint = ""
+    return _broken("9.1", request, f"{fault}: {printable_bytes(line)}{hint}", line)
+
+
+def _wrong_id(request: Request, fault: str, line: bytes) -> Broken:
+    fault = f"{fault}, but must repeat the request's, {request.id}: {printable_bytes(line)}"
+    return _broken("9.2", request, fault, line)
+
+
+def _error(request: Request, error: object, line: bytes) -> Broken:
+    text = printable(error, 2000, keep_lines=True) if isinstance(error, str) else show(error, 500)
+    fault = f"is an `error`: {text.strip() or '(no text; leave the field out if all is well)'}"
+    return _broken("9.5", request, fault, line)
+
+
+def table_after(request: Request, reply: Reply, players: int | None) -> int | None:
+    """Give the size of the table in play after an exchange, for the next `decode_reply`."""
+    if type(request) is NewRequest and type(reply) is not Unsupported:
+        return request.players
+    return players
