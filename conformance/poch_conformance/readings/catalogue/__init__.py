@@ -1,0 +1,1 @@
+"""The known misreadings, a module for each topic."""

@@ -1,0 +1,70 @@
+"""Whether a dealer could have dealt these cards."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from poch_conformance.protocol.messages import Hands
+from poch_ref import Game
+from poch_ref.dealing import deal_out
+
+DEAL_RULES = {"boxed": "2.6", "five": "2.8", "all-but-one": "2.9"}
+
+
+class DealFault(NamedTuple):
+    rules: tuple[str, ...]  # the likeliest first
+    message: str
+    expected: str
+    got: str
+
+
+def hand_sizes(game: Game) -> tuple[int, ...]:
+    """How many cards each seat is due in the coming deal."""
+    return tuple(map(len, deal_out(game, game.pack)[0]))
+
+
+def pack_rules(game: Game) -> tuple[str, ...]:
+    """The rules that say which cards this table plays with."""
+    family = "1.3" if game.table.pack.is_german else "1.2"
+    return ("1.4", family) if game.table.rules.pack.startswith("smallest") else (family,)
+
+
+def turned_rule(game: Game) -> str:
+    return "2.7" if game.table.rules.deal == "boxed" else "2.10"
+
+
+def deal_faults(game: Game, hands: Hands, turned: str) -> list[DealFault]:
+    """What is impossible about this deal: its cards, else its shape and its turned card."""
+    cards = [card for hand in hands for card in hand]
+    distinct = {*cards}
+    if len(distinct) < len(cards):
+        twice = Counter(cards).most_common(1)[0][0]
+        return [DealFault(("8.2",), f"{twice} is dealt twice", "each card once", f"{twice} twice")]
+    if foreign := (distinct | {turned}).difference(game.pack):
+        named, pack = " ".join(sorted(foreign)), game.table.pack.name
+        message = f"the pack {pack} does not have {named}"
+        return [DealFault(pack_rules(game), message, f"cards of {pack}", named)]
+    return _turned_faults(game, hands, turned) or _shape_faults(game, hands)
+
+
+def _turned_faults(game: Game, hands: Hands, turned: str) -> list[DealFault]:
+    holder = next((seat for seat, hand in enumerate(hands) if turned in hand), None)
+    owner = game.round.dealer if game.table.rules.deal == "boxed" else None
+    if holder == owner:
+        return []
+    expected, got = ("in no hand" if s is None else f"in seat {s}'s hand" for s in (owner, holder))
+    message = f"the turned card {turned} is {got}, and should be {expected}"
+    return [DealFault((turned_rule(game),), message, f"{turned} {expected}", f"{turned} {got}")]
+
+
+def _shape_faults(game: Game, hands: Hands) -> list[DealFault]:
+    due, sizes = hand_sizes(game), tuple(map(len, hands))
+    if sizes == due:
+        return []
+    rules: tuple[str, ...] = (DEAL_RULES[game.table.rules.deal],)
+    if [size > 0 for size in sizes] != [size > 0 for size in due] and len(sizes) == len(due):
+        rules = ("7.10",) if game.table.rules.broke == "sits-out" else rules
+    elif len(game.round.seats) < game.table.players:
+        rules += ("7.10",)
+    expected, got = (" ".join(map(str, each)) for each in (due, sizes))
+    message = f"with seat {game.round.dealer} dealing, the hands have {got} cards, not {expected}"
+    return [DealFault(rules, message, f"hand sizes {expected}", f"hand sizes {got}")]

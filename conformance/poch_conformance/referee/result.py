@@ -1,0 +1,81 @@
+"""What a run found. Every report is a view of a `Result`."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import attrs
+
+from poch_conformance.protocol.messages import Exchange, State
+from poch_ref import Game, RuleSet
+
+Verdict = Literal["pass", "fail", "error"]
+Status = Literal["pass", "fail", "not-reached", "not-applicable"]
+
+
+@attrs.define
+class Step:
+    """An exchange, and the reference's account of it.
+
+    `games` holds the reference's state after the request and after each forced move that the
+    engine made, each with its events. It is empty for a request that changed nothing, and while
+    the referee cannot follow the engine. `veto` is the rule and reason against an illegal move.
+    """
+
+    exchange: Exchange
+    games: tuple[Game, ...] = ()
+    veto: tuple[str, str] | None = None
+
+
+@attrs.frozen(kw_only=True)
+class Failure:
+    """One broken rule, and the smallest game known to show it."""
+
+    rule: str
+    message: str
+    expected: str = ""
+    got: str = ""
+    rule_set: RuleSet | None = None
+    candidates: tuple[str, ...] = ()  # other rules that could be to blame
+    explanation: str | None = None  # a known misreading that plays just like the engine
+    option: str | None = None  # a line for the rule-set file under which this is right
+    count: int = 1  # how many replies showed it
+    line: int | None = None  # in a transcript: of the first reply that shows it
+    transcript: str | None = None  # where the game is saved
+    game: tuple[Exchange, ...] = attrs.field(default=(), repr=False)  # the last reply shows it
+    steps: tuple[Step, ...] = attrs.field(default=(), repr=False)  # the last round of `game`
+    expected_state: State | None = attrs.field(default=None, repr=False)
+    sample: Mapping[str, Any] | None = attrs.field(default=None, repr=False)  # a shuffle's counts
+
+
+@attrs.frozen
+class RuleResult:
+    """`checks` counts the situations that could have shown the rule broken."""
+
+    status: Status
+    checks: int = 0
+    reason: str | None = None  # why it was not reached, or does not apply
+
+
+@attrs.frozen(kw_only=True)
+class Result:
+    """The outcome of a check, an audit or a replay."""
+
+    verdict: Verdict
+    rules: Mapping[str, RuleResult] = attrs.field(repr=False)
+    failures: tuple[Failure, ...] = ()
+    requests: int = 0
+    rule_sets: tuple[RuleSet, ...] = ()
+    engine: str | None = None  # its name and version
+    seed: int | None = None
+    properties: Mapping[str, int] = attrs.field(factory=dict)  # cases run, by property
+    notes: tuple[str, ...] = ()  # warnings, and what the run could and could not show
+    error: str | None = None  # why nothing could be judged
+    partial: str | None = None  # why the run stopped early
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def exit_status(self) -> int:
+        return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
