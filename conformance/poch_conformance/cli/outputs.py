@@ -1,0 +1,110 @@
+"""The report flags that `check`, `audit` and `replay` share, and writing what they ask for."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from poch_conformance.errors import InputError
+from poch_conformance.files import place, require_writable, write_atomically
+
+if TYPE_CHECKING:
+    from poch_conformance.referee.result import Result
+
+STANDARD_OUTPUT = "-"
+
+_OUTPUTS = {
+    "json": "write the result as JSON",
+    "junit": "write JUnit XML, with a test case for each rule",
+    "html": "write one web page, with each failure drawn move by move",
+    "badge": "write an SVG badge",
+}
+
+
+def add_output_flags(parser: argparse.ArgumentParser) -> None:
+    """Add --json, --junit, --html and --badge."""
+    group = parser.add_argument_group("reports", "A FILE of - is standard output.")
+    for name, purpose in _OUTPUTS.items():
+        group.add_argument(f"--{name}", metavar="FILE", help=purpose)
+
+
+def require_writable_outputs(args: argparse.Namespace) -> None:
+    """Refuse, before the run, a report that cannot be written or would replace another file."""
+    taken = _files_read(args)
+    for name, path in _wanted(args).items():
+        if path != STANDARD_OUTPUT:
+            require_writable(path)
+        target = path if path == STANDARD_OUTPUT else os.path.realpath(path)
+        if target in taken and target != os.devnull:
+            raise InputError(f"--{name} {path}: {taken[target]}.")
+        taken[target] = f"--{name} is written there too"
+
+
+def _files_read(args: argparse.Namespace) -> dict[str, str]:
+    """The files that the other arguments name, such as a transcript or the adapter's script."""
+    values = [value for name, value in vars(args).items() if name not in _OUTPUTS]
+    words = [word for value in values for word in (value if type(value) is list else [value])]
+    return {
+        os.path.realpath(word): f"that would replace {place(word)}, which this run reads"
+        for word in words
+        if isinstance(word, str | Path) and os.path.isfile(word)  # noqa: PTH113 (never raises)
+    }
+
+
+def _wanted(args: argparse.Namespace) -> dict[str, str]:
+    given = {name: getattr(args, name, None) for name in _OUTPUTS}
+    return {name: os.fspath(path) for name, path in given.items() if path is not None}
+
+
+def publish(result: "Result", args: argparse.Namespace, command: Sequence[str] = ()) -> int:
+    """Print the report, write each file asked for, and give the exit status.
+
+    The adapter's command is `command`, or else `args.command` if that is a list.
+    """
+    from poch_conformance.report.terminal import print_result
+
+    if not command and isinstance(getattr(args, "command", None), list):
+        command = args.command
+    wanted, problems = _wanted(args), []
+    try:
+        stream = sys.stderr if STANDARD_OUTPUT in wanted.values() else sys.stdout
+        print_result(result, stream, command=command)
+    finally:  # a closed pipe must not cost the files
+        for name, path in wanted.items():
+            try:
+                write_output(path, _render(name, result, command))
+            except InputError as error:
+                problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))
+    return result.exit_status
+
+
+def write_output(path: str, text: str) -> None:
+    """Write a file atomically, or to standard output if it is `-`; in UTF-8 either way."""
+    if path == STANDARD_OUTPUT:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))
+        sys.stdout.buffer.flush()
+    else:
+        write_atomically(path, text)
+
+
+def _render(name: str, result: "Result", command: Sequence[str]) -> str:
+    if name == "json":
+        from poch_conformance.report.json_report import to_json
+
+        return to_json(result)
+    if name == "junit":
+        from poch_conformance.report.junit import to_junit
+
+        return to_junit(result, command=command)
+    if name == "html":
+        from poch_conformance.report.html_report import to_html
+
+        return to_html(result, command=command)
+    from poch_conformance.report.badge import to_badge
+
+    return to_badge(result)

@@ -1,0 +1,196 @@
+"""A failure as every report tells it: the rule, the last round, and how the two sides part."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from poch_conformance.protocol.messages import (
+    Broken,
+    DealRequest,
+    Dealt,
+    MoveRequest,
+    NewRequest,
+    Ranked,
+    RankRequest,
+    Refused,
+    State,
+)
+from poch_conformance.protocol.notation import move_text
+from poch_conformance.protocol.rulesets import describe
+from poch_conformance.referee.result import Failure, Step
+from poch_conformance.report.commentary import Line
+from poch_conformance.report.story import Story, answered, asked, chips_of, state_in
+from poch_conformance.report.words import ENGLISH, by_rank, count, move_words
+from poch_conformance.spec.rules import load_rules
+from poch_conformance.text import printable
+from poch_ref.events import Moved
+
+Fact = tuple[str, list[Line]]  # a label, and what stands beside it
+
+_MOVES_SHOWN = 24
+_PAIRS_SHOWN = 4
+_LINES_DUE_SHOWN = 12
+_LONGEST_TEXT = 2000
+
+
+def safe(text: str) -> str:
+    """Text that may hold an engine's own words, made harmless but kept whole if it can be."""
+    return printable(text, _LONGEST_TEXT, keep_lines=True)
+
+
+def rule_heading(number: str) -> str:
+    """`4.6 Equal sets`."""
+    rule = load_rules().get(number)
+    return f"{number} {rule.title}" if rule else printable(number)
+
+
+class Case:
+    """What there is to tell of one failure. `command` starts the adapter."""
+
+    def __init__(self, failure: Failure, command: Sequence[str] = ()) -> None:
+        self.failure = failure
+        self.command = command
+        self.rule = load_rules().get(failure.rule)
+        self.heading = rule_heading(failure.rule)
+        self.place = f"spec/{self.rule.file}:{self.rule.line}" if self.rule else ""
+        self.message = safe(failure.message)
+
+    @cached_property
+    def steps(self) -> Sequence[Step]:
+        """The last round; its last step shows the fault."""
+        if self.failure.steps:
+            return self.failure.steps
+        game = self.failure.game
+        starts = [
+            place
+            for place, (request, reply, _) in enumerate(game)
+            if isinstance(reply, Dealt) or isinstance(request, NewRequest)
+        ]
+        return [Step(exchange) for exchange in game[max(starts, default=0) :]]
+
+    @cached_property
+    def start(self) -> tuple[int, State | None]:
+        """The last round's number, and the state before its deal."""
+        number, before, latest = 0, None, None
+        for request, reply, _ in self.failure.game or [step.exchange for step in self.steps]:
+            if isinstance(request, NewRequest):
+                number, before, latest = 0, None, None
+            elif isinstance(request, DealRequest) and latest and latest.phase == "deal":
+                number, before = number + 1, latest
+            latest = state_in(reply) or latest
+        return number, before
+
+    @cached_property
+    def due(self) -> list[Line]:
+        """What the rules make of the last request."""
+        story = Story()
+        return [story.due(step) for step in self.steps][-1] if self.steps else []
+
+    def game_facts(self) -> Iterator[Fact]:
+        """The game up to the last request, in a screenful."""
+        if not self.steps:
+            return
+        request, reply, _ = self.steps[-1].exchange
+        if isinstance(request, RankRequest):
+            yield from _comparisons(request, reply if isinstance(reply, Ranked) else None)
+        elif isinstance(request, DealRequest | MoveRequest):
+            yield from self._round()
+        answer = f" {answered(reply)}" if isinstance(reply, Refused) or self.steps[-1].veto else ""
+        yield "request", [Line(asked(request) + ("" if isinstance(reply, Broken) else answer))]
+        if isinstance(reply, Broken) and reply.raw and reply.raw not in self.failure.message:
+            yield "reply", [Line(printable(reply.raw))]
+
+    def _round(self) -> Iterator[Fact]:
+        number, before = self.start
+        if before:
+            table = f"{count(len(before.stacks), 'player')}, round {number}"
+            yield "set-up", [Line(f"{table}; {chips_of(before)}")]
+        if deal := self._deal():
+            dealer, hands, turned = deal
+            by = "" if dealer is None else f" by seat {dealer}"
+            yield "trump", [Line(f"{ENGLISH.suit(turned[1])} ({turned} turned{by})")]
+            held = [" ".join(by_rank(hand)) or "none" for hand in hands]
+            yield "hands", [Line(f"seat {seat}: {cards}") for seat, cards in enumerate(held)]
+        if moves := [move for step in self.steps[:-1] for move in _moves_in(step)]:
+            if len(moves) > _MOVES_SHOWN + 1:
+                moves[:-_MOVES_SHOWN] = [f"({len(moves) - _MOVES_SHOWN} earlier moves)"]
+            yield "moves", [Line(", ".join(moves))]
+        states = [state for step in self.steps[:-1] if (state := state_in(step.exchange.reply))]
+        if states and states[-1].turn is not None:
+            yield "by now", [Line(f"seat {states[-1].turn} to move; {chips_of(states[-1])}")]
+
+    def _deal(self) -> tuple[int | None, Sequence[Sequence[str]], str] | None:
+        for step in reversed(self.steps):
+            request, reply, _ = step.exchange
+            if isinstance(reply, Dealt):
+                return reply.dealer, reply.hands, reply.turned
+            if isinstance(request, DealRequest) and request.hands and request.turned:
+                return None, request.hands, request.turned
+        return None
+
+    def parting_facts(self) -> Iterator[Fact]:
+        """Expected against got."""
+        due = self.due
+        if len(due) > _LINES_DUE_SHOWN + 1:
+            due = _around(self.failure.rule, due)
+        expected = [Line(safe(self.failure.expected))] if self.failure.expected else []
+        if expected or due:
+            yield "expected", expected + due
+        if self.failure.got:
+            yield "got", [Line(safe(self.failure.got))]
+
+    def advice_facts(self) -> Iterator[Fact]:
+        """What may lie behind the failure, and how to see it again."""
+        failure = self.failure
+        if failure.explanation:
+            yield "plays as if", [Line(safe(failure.explanation))]
+        if failure.option:
+            meant = "If that is meant, put this under [options] in your rule-set file:"
+            yield "option", [Line(meant), Line(safe(failure.option))]
+        if failure.candidates:
+            yield "or else", [Line(rule_heading(number)) for number in failure.candidates]
+        where = [f"line {failure.line}"] if failure.line else []
+        if failure.count > 1:
+            where.append(f"{failure.count:,} replies show it")
+        if where:
+            yield "seen", [Line("; ".join(where))]
+        if failure.transcript:
+            adapter = shlex.join(self.command) or "COMMAND"
+            replay = f"poch replay {shlex.quote(failure.transcript)} -- {adapter}"
+            yield "replay", [Line(printable(replay, len(replay)))]
+
+    def facts(self) -> Iterator[Fact]:
+        if self.failure.rule_set:
+            yield "rule set", [Line(describe(self.failure.rule_set))]
+        yield from self.game_facts()
+        yield from self.parting_facts()
+        yield from self.advice_facts()
+
+
+def _around(rule: str, lines: list[Line]) -> list[Line]:
+    """Of a long run of events, those that lead up to the broken rule's last."""
+    cited = [place + 1 for place, line in enumerate(lines) if line.rule == rule]
+    end = max(max(cited, default=len(lines)), _LINES_DUE_SHOWN)
+    start = end - _LINES_DUE_SHOWN
+    before = [Line(f"({count(start, 'earlier event')})")] if start else []
+    after = [Line(f"({count(len(lines) - end, 'later event')})")] if lines[end:] else []
+    return before + lines[start:end] + after
+
+
+def _moves_in(step: Step) -> list[str]:
+    """The moves that a step made, forced ones too."""
+    request, reply, _ = step.exchange
+    if not isinstance(reply, State | Dealt):
+        return []
+    events = [event for game in step.games for event in game.events]
+    made = [(event.seat, move_text(event.move)) for event in events if isinstance(event, Moved)]
+    if not made and isinstance(request, MoveRequest):
+        made = [(request.seat, request.move)]
+    return [f"seat {seat} {move_words(move, None)[1]}" for seat, move in made]
+
+
+def _comparisons(request: RankRequest, reply: Ranked | None) -> Iterator[Fact]:
+    yield "trump", [Line(ENGLISH.suit(request.trump))]
+    if reply and len(request.pairs) <= _PAIRS_SHOWN:  # of many, the message names the pair
+        pairs = ([" ".join(hand) for hand in pair] for pair in request.pairs)
+        yield "hands", [Line(f"{first}  against  {second}") for first, second in pairs]

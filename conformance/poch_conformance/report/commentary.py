@@ -1,0 +1,172 @@
+"""The reference's events as sentences. They tell only what the rules make public (2.13)."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import attrs
+
+from poch_conformance.protocol.notation import move_text
+from poch_conformance.report.words import (
+    ENGLISH,
+    CardNames,
+    count,
+    listed,
+    move_words,
+    seats,
+    sentence,
+    set_name,
+)
+from poch_ref import Ante, Bet, Call, Game, Play
+from poch_ref.events import Anted, Contested, Event, Moved, Noted, Paid
+from poch_ref.ranking import best_set, strength
+from poch_ref.state import ThirtyOne
+
+_PASSES = {
+    "5.4": "cannot bet, and is out",
+    "5.5": "passes, and is out",
+    "5.6": "checks",
+    "5.7": "checks, and is out",
+    "5.8": "folds",
+    "6.14": "has no card that fits, and passes",
+}
+_NOTES = {
+    "last-word": "seat {seat} has the last word",
+    "nobody-bets": "nobody has bet, so there is no Poch winner",
+    "leads": "seat {seat} has the lead",
+    "no-play-out": "nobody holds a seven or an ace, so there is no play-out",
+    "stop": "the run stops with seat {seat}",
+    "goes-out": "seat {seat} goes out",
+    "sits-out": "seat {seat} is broke, and sits out",
+    "deals-next": "the round is over, and seat {seat} deals next",
+}
+_ENDINGS = {"7.6": "a seat is broke", "7.7": "that was the last round", "7.12": "too few are left"}
+_REASONS = {
+    "3.1": " with the trump {source}",
+    "3.2": " with the trump two",
+    "3.3": " with the trump king and queen",
+    "3.4": " with the three trumps",
+    "3.5": " with a run of trumps",
+    "3.7": " with the best of trump seven, eight and nine",
+    "3.10": " with the turned card",
+    "3.11": " with the turned card",
+    "5.34": " with three of a kind",
+    "6.23": " for the stop",
+    "6.26": ", one for each card left",
+    "6.28": ", all that it has",
+}
+_UNOPPOSED = {
+    "5.16": "seat {seat} wins the betting by a walkover",
+    "5.26": "nobody matched the top of seat {seat}'s stake, so that comes back",
+}
+
+
+class Line(NamedTuple):
+    """A sentence of a story, and the rule behind it if there is one."""
+
+    text: str
+    rule: str = ""
+
+
+@attrs.frozen
+class Commentary:
+    """Tells the events of a round in which these cards were dealt.
+
+    The game after an event may already be in the next round, so it cannot supply the cards.
+    """
+
+    hands: Sequence[Sequence[str]]
+    turned: str
+    names: CardNames = ENGLISH
+
+    def tell(self, game: Game) -> list[Line]:
+        """What the last deal or move brought about."""
+        return [Line(sentence(text), rule) for text, rule in self._clauses(game) if text]
+
+    def _clauses(self, game: Game) -> Iterator[tuple[str, str]]:
+        events = list(game.events)
+        antes = [event for event in events if isinstance(event, Anted) and event.rule == "2.1"]
+        while events:
+            event = events.pop(0)
+            if isinstance(event, Moved):
+                paid = events[0] if isinstance(event.move, Bet | Call) else None
+                chips = paid.chips if isinstance(paid, Paid) else 0
+                del events[: paid is not None]  # a stake is told together with its move
+                yield self._move(game, event, chips), event.rule
+            elif isinstance(event, Contested):
+                yield from self._contest(game, event)
+            elif event not in antes:
+                yield self._other(game, event), event.rule
+            elif event == antes[0]:
+                who = seats([ante.seat for ante in antes])
+                pays = "pays" if len(antes) == 1 else "pay"
+                yield f"{who} {pays} one chip into each of {len(antes[0].pools)} pools", "2.1"
+        if game.winners:
+            wins = "wins" if len(game.winners) == 1 else "share the win"
+            chips = game.stacks[game.winners[0]]
+            yield f"{seats(game.winners)} {wins} with {count(chips, 'chip')}", "7.16"
+
+    def _move(self, game: Game, event: Moved, paid: int) -> str:
+        move, does = event.move, move_words(move_text(event.move), self.names)[1]
+        if isinstance(move, Ante):
+            return ""  # the payment that follows names the pools
+        if isinstance(move, Bet):
+            does = f"raises to {move.stake}" if event.rule == "5.10" else does
+            does += f", adding {paid}" if paid != move.stake else ""
+        elif isinstance(move, Call):
+            does += " for less" if event.rule == "5.23" else ""
+            does += f", paying {paid}" if paid else ", which costs nothing"
+        elif isinstance(move, Play) and isinstance(game.stage, ThirtyOne) and game.stage.total:
+            does += f", making {game.stage.total}"
+        return f"seat {event.seat} {_PASSES.get(event.rule, does)}"
+
+    def _other(self, game: Game, event: Event) -> str:
+        match event:
+            case Anted(rule, seat, pools):
+                short = ", short of chips," if rule == "2.2" else ""
+                return f"seat {seat}{short} pays into {listed(pools) or 'no pool'}"
+            case Paid():
+                return _payment(event)
+            case Noted(what="trump"):
+                card, suit = self.names.card(self.turned), self.names.suit(self.turned[1])
+                return f"seat {event.seat} deals and turns {card}: trump is {suit}"
+            case Noted(what="game-over"):
+                return f"the game is over: {_ENDINGS[event.rule]}"
+        assert isinstance(event, Noted)
+        return _NOTES[event.what].format(seat=event.seat)
+
+    def _contest(self, game: Game, event: Contested) -> Iterator[tuple[str, str]]:
+        if len(event.seats) == 1:
+            alone = _UNOPPOSED.get(event.rule, "seat {seat} is the only one still in, and wins")
+            yield alone.format(seat=event.seats[0]), event.rule
+            return
+        order, rules = game.table.pack.ranks, game.table.rules
+        hands = {seat: tuple(self.hands[seat]) for seat in event.seats}
+        shown = [f"seat {seat} has {set_name(*best_set(hands[seat], order))}" for seat in hands]
+        what = "side pot" if event.rule == "5.25" else "showdown"
+        yield f"{what} for {count(event.chips, 'chip')}: {', '.join(shown)}", event.rule
+        *_, second, best = sorted(strength(rules, self.turned[1], hand) for hand in hands.values())
+        winners = seats(event.winners)
+        if len(event.winners) > 1:
+            yield f"{winners} tie, and share it", "4.10"
+        elif best == second:
+            yield f"{winners} wins the tie, being first in seat order", "4.9"
+        elif best[:2] != second[:2]:
+            larger = best[0] > second[0]
+            how, rule = ("larger", "4.2") if larger else ("higher", "4.3")
+            yield f"{winners} wins with the {how} set", rule
+        elif rules.tie_break == "trump":
+            yield f"{winners} wins, as its set holds the trump", "4.6"
+        else:
+            yield f"{winners} wins on the side cards", "4.7"
+
+
+def _payment(event: Paid) -> str:
+    source, target, chips = event.source, event.target, count(event.chips, "chip")
+    reason = _REASONS.get(event.rule, "").format(source=source)
+    if isinstance(source, int):
+        payee = f"to seat {target}" if isinstance(target, int) else f"into the {target} pool"
+        return f"seat {source} pays {chips} {payee}{reason}"
+    if isinstance(target, int):
+        return f"seat {target} takes {chips} from the {source} pool{reason}"
+    goes = "goes to the house" if target == "house" else f"is added to the {target} pool"
+    return f"the {source} pool, {chips}, {goes}" if event.chips else ""

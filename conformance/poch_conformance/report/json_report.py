@@ -1,0 +1,57 @@
+"""The report for programs. docs/reports.md lists its fields."""
+
+import json
+from typing import Any
+
+import attrs
+import msgspec
+
+from poch_conformance.protocol.rulesets import rules_to_json
+from poch_conformance.referee.result import Failure, Result
+from poch_conformance.spec.rules import load_rules
+from poch_conformance.version import PROTOCOL_VERSION, SPEC_VERSION, SUITE_VERSION
+
+FORMAT = 1
+
+
+def to_json(result: Result) -> str:
+    """The result as one JSON object, in ASCII."""
+    report = {
+        "format": FORMAT,
+        "verdict": result.verdict,
+        "error": result.error,
+        "partial": result.partial,
+        "spec_version": SPEC_VERSION,
+        "suite_version": SUITE_VERSION,
+        "protocol": PROTOCOL_VERSION,
+        "engine": result.engine,
+        "rule_sets": [rules_to_json(rules) for rules in result.rule_sets],
+        "seed": result.seed,
+        "requests": result.requests,
+        "properties": dict(result.properties),
+        "notes": result.notes,
+        "failures": [_failure(failure) for failure in result.failures],
+        "rules": {number: attrs.asdict(rule) for number, rule in result.rules.items()},
+    }
+    return json.dumps(report, indent=2) + "\n"
+
+
+def _failure(failure: Failure) -> dict[str, Any]:
+    rule = load_rules().get(failure.rule)
+    fields = {
+        "rule": failure.rule,
+        "title": rule and rule.title,
+        "message": failure.message,
+        "expected": failure.expected,
+        "got": failure.got,
+        "rule_set": failure.rule_set and rules_to_json(failure.rule_set),
+        "candidates": failure.candidates,
+        "count": failure.count,
+        "explanation": failure.explanation,
+        "option": failure.option,
+        "line": failure.line,
+        "transcript": failure.transcript,
+        "expected_state": msgspec.to_builtins(failure.expected_state),
+        "sample": failure.sample and msgspec.to_builtins(dict(failure.sample), str_keys=True),
+    }
+    return {name: value for name, value in fields.items() if value is not None}

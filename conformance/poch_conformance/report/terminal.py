@@ -1,0 +1,92 @@
+"""The report for a terminal or a CI log: the failures first, the verdict last."""
+
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TextIO
+
+from poch_conformance.referee.result import Failure, Result, Status
+from poch_conformance.report.case import Case, safe
+from poch_conformance.report.commentary import Line
+from poch_conformance.report.console import Console
+from poch_conformance.report.summary import STATUS_WORDS, headline, run_facts, tally
+from poch_conformance.report.words import count, rule_ranges
+
+_LABEL_STYLES = {"expected": "bold green", "got": "bold red", "plays as if": "bold"}
+_STATUS_STYLES = {"pass": "green", "fail": "red", "not-reached": "yellow", "not-applicable": ""}
+_VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red"}
+
+
+def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ()) -> None:
+    """Write the report. `command` starts the adapter, for the line that replays a failure."""
+    console = Console(stream)
+    for failure in result.failures:
+        _print_failure(console, Case(failure, command))
+        console.write()
+    _print_run(console, result)
+    if result.verdict != "error":
+        _print_rules(console, result)
+    console.write()
+    for label, text in (("PARTIAL", result.partial), ("ERROR", result.error)):
+        if text:
+            console.paragraph(f"{label} {safe(text)}", "bold yellow", indent=0)
+    verdict = console.paint(result.verdict.upper(), _VERDICT_STYLES[result.verdict])
+    if not result.error or result.verdict != "error":
+        console.write(f"{verdict} {headline(result)}")
+    else:
+        console.write(headline(result))
+    stream.flush()
+
+
+def failure_text(failure: Failure, command: Sequence[str] = ()) -> str:
+    """One failure as plain text, just as the report prints it."""
+    text = io.StringIO()
+    _print_failure(Console(text), Case(failure, command))
+    return text.getvalue()
+
+
+def _print_failure(console: Console, case: Case) -> None:
+    place = console.paint(f" ({case.place})", "dim") if case.place else ""
+    console.write(
+        f"{console.paint('FAIL', 'bold red')} {console.paint(case.heading, 'bold')}{place}"
+    )
+    if case.rule:
+        console.paragraph(case.rule.summary, "cyan")
+    console.write()
+    console.paragraph(case.message, "bold")
+    console.write()
+    for label, lines in case.facts():
+        console.fact(label, lines, _LABEL_STYLES.get(label, ""), wrap=label != "replay")
+
+
+def _print_run(console: Console, result: Result) -> None:
+    console.write(console.paint("Run", "bold"))
+    for label, values in run_facts(result).items():
+        console.fact(label, map(Line, values))
+    cases = [f"{safe(name)}: {count(n, 'case')}" for name, n in result.properties.items()]
+    console.fact("properties", map(Line, cases))
+    for note in result.notes:
+        console.fact("note", [Line(safe(note))], "yellow")
+
+
+def _print_rules(console: Console, result: Result) -> None:
+    counts = tally(result)
+    console.write()
+    console.write(console.paint("Rules", "bold"))
+    for status, words in STATUS_WORDS.items():
+        if counts[status]:
+            console.paragraph(f"{counts[status]} {words}", _STATUS_STYLES[status])
+            for line in _ranges(result, status):
+                console.paragraph(line, "dim" if status == "not-applicable" else "", indent=6)
+
+
+def _ranges(result: Result, status: Status) -> list[str]:
+    """The rules of one status; those that were not reached are grouped by the reason."""
+    groups: defaultdict[str, list[str]] = defaultdict(list)
+    for number, rule in result.rules.items():
+        if rule.status == status:
+            groups[(rule.reason or "") if status == "not-reached" else ""].append(number)
+    return [
+        rule_ranges(numbers) + (f": {safe(reason)}" if reason else "")
+        for reason, numbers in groups.items()
+    ]
