@@ -123,7 +123,9 @@ def parse_example(text: ExampleText) -> Example:
         if "steps" in table:
             steps = tuple(map(_parse_step, table.pop("steps")))
             return _build(GameExample, table, steps=steps, **origin)
-        return _build(WireExample if "wire" in table else RankExample, table, **origin)
+        if "wire" in table:
+            return _build(WireExample, table, **origin)
+        return _build(RankExample, table, **origin)
     except (ValueError, TypeError, msgspec.ValidationError) as error:
         raise SpecError(text.file, text.line, f"example {text.name}: {error}") from error
 
