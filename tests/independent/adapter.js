@@ -1,0 +1,82 @@
+// A second engine for every rule set, written from the spec alone, to test the suite against.
+"use strict";
+
+const readline = require("node:readline");
+const { parseArgs } = require("node:util");
+const { FAULTS } = require("./faults.js");
+const { Rules } = require("./rules.js");
+const { Server } = require("./server.js");
+
+const ABILITIES = ["deal", "stacks", "pools", "dealer", "rank"];
+const USAGE = `usage: node adapter.js [--rules JSON]... [--can ${ABILITIES} | --can none] [--no-legal]
+         [--forced waits|makes|sometimes] [--ignore-seed] [--fault ID]... [--list-faults]`;
+const FLAGS = {
+  rules: { type: "string", multiple: true },
+  can: { type: "string" },
+  "no-legal": { type: "boolean" },
+  forced: { type: "string" },
+  "ignore-seed": { type: "boolean" },
+  fault: { type: "string", multiple: true },
+  "list-faults": { type: "boolean" },
+};
+
+function oneOf(known, value, flag) {
+  if (!known.includes(value)) throw new Error(`${flag} does not know ${JSON.stringify(value)}`);
+  return value;
+}
+
+function readRules(text) {
+  try {
+    const claim = JSON.parse(text);
+    new Rules(claim);
+    return claim;
+  } catch (error) {
+    throw new Error(`--rules ${text}: ${error.message}`);
+  }
+}
+
+function readSettings() {
+  const { values } = parseArgs({ options: FLAGS });
+  const can = values.can === "none" ? [] : (values.can?.split(",") ?? ABILITIES);
+  const ids = FAULTS.map((fault) => fault.id);
+  return {
+    rules: values.rules?.map(readRules) ?? ["boxed", "historic", "modern"].map((base) => ({ base })),
+    can: can.map((ability) => oneOf(ABILITIES, ability, "--can")),
+    legal: !values["no-legal"],
+    forced: oneOf(["waits", "makes", "sometimes"], values.forced ?? "waits", "--forced"),
+    ignoreSeed: Boolean(values["ignore-seed"]),
+    faults: (values.fault ?? []).map((id) => oneOf(ids, id, "--fault")),
+    listFaults: Boolean(values["list-faults"]),
+  };
+}
+
+function reply(server, line) {
+  try {
+    const request = JSON.parse(line);
+    return { ...server.answer(request), id: request.id };
+  } catch (error) {
+    return { error: `the request is not a JSON object: ${error.message}`, id: null };
+  }
+}
+
+function main() {
+  let settings;
+  try {
+    settings = readSettings();
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    process.exitCode = 2;
+    return;
+  }
+  if (settings.listFaults) {
+    console.log(JSON.stringify(FAULTS, null, 2));
+    return;
+  }
+  for (const fault of FAULTS) if (settings.faults.includes(fault.id)) fault.install();
+  const server = new Server(settings);
+  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+    process.stdout.write(`${JSON.stringify(reply(server, line))}\n`);
+  });
+}
+
+main();
