@@ -1,0 +1,131 @@
+"""Follows an engine through one exchange, under the reference or any other reading."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import attrs
+
+from poch_conformance.protocol.messages import (
+    DealRequest,
+    Dealt,
+    Exchange,
+    Hands,
+    MoveRequest,
+    Refused,
+    State,
+)
+from poch_conformance.protocol.notation import move_set, move_text, only_move, parse_move
+from poch_conformance.readings.rewire import Logic
+from poch_ref import Bets, Game, IllegalMove, Move
+from poch_ref.state import Suits
+
+Parting = Literal["state", "legal", "winners", "dealer", "accepted", "refused", "unsupported"]
+
+_LONGEST_CHAIN = 600  # well above any real run of forced moves; a misreading's may never end
+
+
+@attrs.define
+class Outcome:
+    """Where the game may be after an exchange, and how the engine parted from it, if it did.
+
+    There are two `points` where the engine may or may not have made a forced move (9.10).
+    `games` are the states passed on the way: after a parting, the whole chain of forced moves.
+    """
+
+    parting: Parting | None
+    points: tuple[Game, ...]
+    before: Game
+    games: tuple[Game, ...] = ()
+    moves: Sequence[Move | Bets] = ()  # legal at the first point, if `games` led there
+    veto: tuple[str, str] | None = None
+
+
+def follow(logic: Logic, points: tuple[Game, ...], exchange: Exchange) -> Outcome:
+    """Judge the reply to a `move` or a `deal`. The cards dealt are taken as they are."""
+    request, reply, _ = exchange
+    allowed, forbidden, veto = [], [], None
+    for game in points:
+        try:
+            if type(request) is MoveRequest:
+                after = logic.make_move(game, request.seat, parse_move(request.move))
+            else:
+                logic.require_deal_due(game)
+                after = game
+            allowed.append((game, after))
+        except IllegalMove as error:
+            forbidden.append(game)
+            veto = error.rule, error.reason
+    if type(reply) is State or type(reply) is Dealt:
+        if not allowed:
+            return Outcome("accepted", (), points[-1], veto=veto)
+        before, after = allowed[0]
+        if isinstance(reply, State):
+            return settle(logic, before, after, reply)
+        if reply.dealer != before.round.dealer:
+            return Outcome("dealer", (), before)
+        dealt = logic.start_round(before, reply.hands, reply.turned)
+        return settle(logic, before, dealt, reply.state)
+    if forbidden:
+        return Outcome(None, tuple(forbidden), forbidden[0], veto=veto)
+    before, after = allowed[0]
+    if isinstance(reply, Refused):
+        return Outcome("refused", points, before, (after,))
+    if isinstance(request, DealRequest) and request.hands is not None:
+        return Outcome(None, points, before)  # 9.6: a supplied deal may be unsupported
+    return Outcome("unsupported", points, before, (after,))
+
+
+def settle(logic: Logic, before: Game, game: Game, seen: State) -> Outcome:
+    """Find the engine's state among the forced moves that may follow from `game`."""
+    games = [game]
+    moves = logic.legal_moves(game)
+    while not shows(game, seen):
+        forced = only_move(moves)
+        if forced is None or len(games) > _LONGEST_CHAIN:
+            return Outcome("state", (), before, tuple(games))
+        game = logic.make_move(game, game.turn, forced)
+        games.append(game)
+        moves = logic.legal_moves(game)
+    twin = _lookalike(logic, game, moves, seen) if type(game.stage) is Suits else None
+    if seen.legal is None or seen.turn is None:
+        wrong = seen.winners and not set(seen.winners) <= set(game.winners)
+        points = (game, twin) if twin else (game,)
+        return Outcome("winners" if wrong else None, points, before, tuple(games), moves)
+    if lists(moves, seen.legal):
+        return Outcome(None, (game,), before, tuple(games), moves)
+    if twin and any(entry.startswith("play") for entry in seen.legal):
+        game, moves = twin, logic.legal_moves(twin)
+        games.append(twin)
+    parting: Parting | None = None if lists(moves, seen.legal) else "legal"
+    return Outcome(parting, (game,), before, tuple(games), moves)
+
+
+def _lookalike(logic: Logic, game: Game, moves: Sequence[Move | Bets], seen: State) -> Game | None:
+    """The game after a forced `suit`, if the namer holds its first card and so nothing shows."""
+    assert isinstance(game.stage, Suits)
+    if game.stage.due or not game.stage.order or (forced := only_move(moves)) is None:
+        return None
+    named = logic.make_move(game, game.turn, forced)
+    return named if shows(named, seen) else None
+
+
+def shows(game: Game, seen: State) -> bool:
+    """Whether the engine's state is this one, leaving aside `legal` and `winners`."""
+    stage = game.stage
+    return (
+        stage.turn == seen.turn
+        and stage.phase == seen.phase
+        and game.stacks == seen.stacks
+        and game.pools == seen.pools
+        and (seen.hands is None or same_hands(game.hands, seen.hands))
+    )
+
+
+def same_hands(ours: Hands, theirs: Hands) -> bool:
+    return ours == theirs or list(map(sorted, ours)) == list(map(sorted, theirs))
+
+
+def lists(moves: Sequence[Move | Bets], legal: tuple[str, ...]) -> bool:
+    """Whether `legal` spells out exactly these moves."""
+    texts = tuple([move_text(move) for move in moves])
+    return texts == legal or set(texts) == set(legal) or move_set(texts) == move_set(legal)

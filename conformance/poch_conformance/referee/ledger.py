@@ -1,0 +1,108 @@
+"""What a run has seen so far, in bounded memory: checks, deviations, and games that agreed."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import attrs
+
+from poch_conformance.protocol.messages import Exchange, State
+from poch_conformance.referee.charge import Charge
+from poch_conformance.referee.result import Step
+from poch_ref import Game, RuleSet
+
+_EXAMPLES_PER_KIND = 8
+_EVIDENCE_PER_RULE = 20
+
+
+@attrs.frozen
+class Passage:
+    """Exchanges that can be judged again, from a point at which the engine's state was known."""
+
+    points: tuple[Game, ...]
+    exchanges: tuple[Exchange, ...]
+
+
+@attrs.frozen(eq=False)
+class Deviation:
+    """A wrong reply, the last in `game`. `steps` and `start` are those of its round."""
+
+    charge: Charge
+    rules: RuleSet | None
+    game: tuple[Exchange, ...]
+    steps: tuple[Step, ...]
+    start: Game | None = None
+    passage: Passage | None = None
+    expected: State | None = None
+    earlier: tuple[Exchange, ...] = ()  # the game before, in case it left something behind
+
+    @property
+    def suspects(self) -> tuple[str, ...]:
+        return self.charge.suspects
+
+    @property
+    def message(self) -> str:
+        return self.charge.message
+
+    @property
+    def line(self) -> int:
+        return self.game[-1].line
+
+
+@attrs.define(eq=False)
+class Group:
+    """Deviations with the same suspects: how many, the first few, and the smallest."""
+
+    examples: list[Deviation]
+    smallest: Deviation
+    count: int = 1
+
+    @property
+    def charge(self) -> Charge:
+        return self.examples[0].charge
+
+    def absorb(self, other: "Group") -> None:
+        self.count += other.count
+        self.examples += other.examples[: _EXAMPLES_PER_KIND - len(self.examples)]
+        self.smallest = min(self.smallest, other.smallest, key=size_of)
+
+
+def size_of(deviation: Deviation) -> tuple[int, int, int]:
+    """Seats, then the length of the last round, then that of the game."""
+    seats = deviation.start.table.players if deviation.start else 0
+    return seats, sum(step.veto is None for step in deviation.steps), len(deviation.game)
+
+
+@attrs.define
+class Ledger:
+    """The record for one rule set."""
+
+    checks: Counter[str] = attrs.Factory(Counter)
+    groups: dict[object, Group] = attrs.Factory(dict)
+    evidence: dict[str, list[Passage]] = attrs.Factory(dict)  # by a rule that each one met
+    games: int = 0  # set-ups and comparisons that were judged
+
+    def add(self, deviation: Deviation) -> None:
+        charge = deviation.charge
+        self._join((charge.kind, charge.suspects, charge.related), Group([deviation], deviation))
+
+    def agree(self, passage: Passage, met: Iterable[str]) -> None:
+        """Keep a passage that the engine played right: it can refute an explanation."""
+        for rule in dict.fromkeys(met):
+            kept = self.evidence.setdefault(rule, [])
+            if len(kept) < _EVIDENCE_PER_RULE:
+                kept.append(passage)
+
+    def merge(self, other: "Ledger") -> None:
+        self.checks.update(other.checks)
+        self.games += other.games
+        for key, group in other.groups.items():
+            self._join(key, group)
+        for rule, passages in other.evidence.items():
+            for passage in passages:
+                self.agree(passage, [rule])
+
+    def _join(self, key: object, group: Group) -> None:
+        if key in self.groups:
+            self.groups[key].absorb(group)
+        else:
+            self.groups[key] = group

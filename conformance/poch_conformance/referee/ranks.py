@@ -1,0 +1,62 @@
+"""Judges the reply to `rank`."""
+
+from collections.abc import Iterable, Iterator
+
+from poch_conformance.protocol.messages import Exchange, Ranked, RankRequest
+from poch_conformance.referee.charge import RANKING, Charge
+from poch_conformance.referee.laws import hand_ranking_order
+from poch_conformance.referee.ledger import Deviation, Ledger, Passage
+from poch_conformance.referee.reach import applicable, ranking_rules
+from poch_conformance.referee.result import Step
+from poch_ref import RuleSet, compare_hands
+
+_VERDICTS = {1: "the first hand is better", 0: "the hands tie", -1: "the second hand is better"}
+
+
+def judge_ranks(rules: RuleSet | None, exchange: Exchange, ledger: Ledger) -> Iterator[Deviation]:
+    """Each deviation holds only the pairs that show it."""
+    request, reply, _ = exchange
+    assert isinstance(request, RankRequest) and isinstance(reply, Ranked)
+    for charge, places in hand_ranking_order(request.pairs, reply.order):
+        yield _deviation(charge, rules, _part(exchange, places))
+    ledger.checks.update(_laws_met(request))
+    if rules is None:
+        return
+    ledger.games += 1
+    agreed, met = [], []
+    for place, (pair, got) in enumerate(zip(request.pairs, reply.order, strict=True)):
+        if not all(pair):
+            continue
+        expected = compare_hands(rules, request.trump, *pair)
+        suspects = ranking_rules(rules, request.trump, *pair)
+        if got == expected:
+            agreed.append(place)
+            met += suspects
+            continue
+        suspects = [rule for rule in suspects if rule in applicable(rules)]
+        message = f"{' '.join(pair[0])} and {' '.join(pair[1])} are ranked wrongly"
+        charge = Charge("rank", suspects, message, _VERDICTS[expected], _VERDICTS[got], RANKING)
+        yield _deviation(charge, rules, _part(exchange, [place]))
+    ledger.checks.update(met)
+    ledger.agree(Passage((), (_part(exchange, agreed),)), met)
+
+
+def _laws_met(request: RankRequest) -> Iterator[str]:
+    """8.8 is tested by a pair that comes both ways round, 8.9 by one in two orders of cards."""
+    written = set(request.pairs)
+    yield from ("8.8" for pair in request.pairs if pair[::-1] in written)
+    yield from ["8.9"] * (len(written) - len({tuple(map(frozenset, pair)) for pair in written}))
+
+
+def _part(exchange: Exchange, places: Iterable[int]) -> Exchange:
+    request, reply, line = exchange
+    assert isinstance(request, RankRequest) and isinstance(reply, Ranked)
+    places = list(places)
+    pairs = tuple(request.pairs[place] for place in places)
+    order = tuple(reply.order[place] for place in places)
+    return Exchange(RankRequest(request.trump, pairs, request.rules), Ranked(order), line)
+
+
+def _deviation(charge: Charge, rules: RuleSet | None, exchange: Exchange) -> Deviation:
+    passage = Passage((), (exchange,))
+    return Deviation(charge, rules, (exchange,), (Step(exchange),), passage=passage)

@@ -1,0 +1,247 @@
+"""Judges a stream of exchanges: by the laws, and against the reference."""
+
+import attrs
+
+from poch_conformance.errors import InputError
+from poch_conformance.protocol.messages import (
+    Broken,
+    DealRequest,
+    Dealt,
+    Exchange,
+    Hello,
+    MoveRequest,
+    NewRequest,
+    Ranked,
+    RankRequest,
+    Refused,
+    State,
+    Unsupported,
+)
+from poch_conformance.protocol.rulesets import rules_from_json
+from poch_conformance.referee import laws, setups
+from poch_conformance.referee.charge import Charge
+from poch_conformance.referee.ledger import Deviation, Ledger
+from poch_conformance.referee.ranks import judge_ranks
+from poch_conformance.referee.reach import applicable
+from poch_conformance.referee.result import Step
+from poch_conformance.referee.track import Fault, Track
+from poch_ref import Game, InvalidSetup, RuleSet
+
+_LONGEST_HISTORY = 4000  # exchanges kept of one game, so that any file fits in memory
+_EVERY_REPLY = ("9.1", "9.2", "9.4", "9.5")
+
+
+class Referee:
+    """Judges by `rules` or, if there are none, by the rule set that each game names.
+
+    After each exchange, `found` holds its deviations, `seen` the engine's last state, and
+    `points` the reference's. `ledgers` has the record of each rule set (None: laws only).
+    """
+
+    def __init__(self, rules: RuleSet | None = None) -> None:
+        self.ledgers: dict[RuleSet | None, Ledger] = {}
+        self.found: list[Deviation] = []
+        self.seen: State | None = None
+        self.skipped: dict[str, int] = {}  # why games were not judged, and the line of the first
+        self._fixed = self._default = self._rules = rules
+        self._ledger = Ledger()
+        self._track: Track | None = None
+        self._game: list[Exchange] = []
+        self._earlier: list[Exchange] = []
+        self._steps: list[Step] = []
+        self._met: list[str] = []
+        self._replies = 0
+        self._since_raise = 0
+        self._asides: set[str] = set()  # what came in this round that should change nothing
+        self._use(rules)
+
+    @property
+    def points(self) -> tuple[Game, ...]:
+        return self._track.points if self._track else ()
+
+    def judge(self, exchange: Exchange) -> Step:
+        request, reply, _ = exchange
+        step, faults = Step(exchange), list[Fault]()
+        self.found = []
+        if type(request) is NewRequest:
+            self._begin_game(request, reply)
+        elif type(reply) is Dealt or len(self._steps) > _LONGEST_HISTORY:
+            self._begin_round()
+        self._replies += 1
+        self._game.append(exchange)
+        self._steps.append(step)
+        if type(reply) is Broken:
+            faults.append(Fault(Charge("protocol", [reply.rule], reply.message)))
+        elif type(request) is MoveRequest or type(request) is DealRequest:
+            self._judge_play(step, faults)
+        elif isinstance(request, NewRequest) and isinstance(reply, State):
+            self._judge_new(step, request, reply, faults)
+        elif isinstance(request, RankRequest) and isinstance(reply, Ranked):
+            self._judge_ranks(exchange, request)
+        elif isinstance(reply, Hello):
+            self._judge_hello(reply)
+        if faults:
+            self._record(faults)
+        if type(reply) is Broken:
+            self._end_game()
+        return step
+
+    def finish(self) -> dict[RuleSet | None, Ledger]:
+        """Bring the ledgers up to date, and give those that hold anything."""
+        if self._track:
+            self._track.close()
+        self._flush()
+        return {rules: book for rules, book in self.ledgers.items() if book.games or book.groups}
+
+    def _use(self, rules: RuleSet | None) -> None:
+        self._rules, self._ledger = rules, self.ledgers.setdefault(rules, Ledger())
+
+    def _flush(self) -> None:
+        self._ledger.checks.update(self._met)
+        self._ledger.checks.update(dict.fromkeys(_EVERY_REPLY, self._replies))
+        self._met, self._replies = [], 0
+
+    def _rules_for(self, request: NewRequest | RankRequest) -> RuleSet | None:
+        return self._fixed or (rules_from_json(request.rules) if request.rules else self._default)
+
+    def _end_game(self) -> None:
+        if self._track:
+            self._track.close()
+        self._track = self.seen = None
+
+    def _begin_game(self, request: NewRequest, reply: object) -> None:
+        if isinstance(reply, Unsupported):  # nothing changed: the earlier game goes on
+            return
+        self._end_game()
+        self._flush()
+        self._use(self._rules_for(request))
+        self._earlier, self._game, self._steps, self._asides = self._game, [], [], set()
+
+    def _begin_round(self) -> None:
+        self._steps = self._steps[:1] if len(self._game) == 1 else []
+        self._since_raise = 0
+        if len(self._game) > _LONGEST_HISTORY:
+            del self._game[1:]
+        if len(self._met) > _LONGEST_HISTORY:
+            self._flush()
+
+    def _judge_hello(self, hello: Hello) -> None:
+        self._met.append("9.3")
+        if self._fixed is None and len(hello.rules) == 1:
+            self._default = _claimed(hello)
+
+    def _judge_new(self, step: Step, request: NewRequest, seen: State, faults: list[Fault]) -> None:
+        self.seen, line = seen, step.exchange.line
+        if self._rules is None:
+            self.skipped.setdefault("it names no rule set", line)
+            return
+        try:
+            game = setups.set_up(self._rules, request)
+        except InvalidSetup as error:
+            self.skipped.setdefault(f"the rules refuse its set-up: {error}", line)
+            return
+        faults += map(Fault, setups.setup_charges(game, request, seen))
+        self._ledger.games += 1
+        self._met += ("9.7", *setups.setup_rules(game, request))
+        game = setups.with_chips(game, seen)
+        step.games = (game,)
+        self._track = Track(game, self._ledger, dealer_is_set=request.dealer is not None)
+        if seen.phase != "deal":
+            self._track.lose()
+
+    def _judge_ranks(self, exchange: Exchange, request: RankRequest) -> None:
+        rules = self._rules_for(request)
+        ledger = self.ledgers.setdefault(rules, Ledger())
+        self.found = list(judge_ranks(rules, exchange, ledger))
+        for deviation in self.found:
+            ledger.add(deviation)
+        self._asides.add("9.9")
+
+    def _judge_play(self, step: Step, faults: list[Fault]) -> None:
+        before, track = self.seen, self._track
+        if before is None:
+            self.skipped.setdefault(
+                "its moves follow no `new` that gave a state", step.exchange.line
+            )
+            return
+        law = self._judge_laws(before, step.exchange)
+        if track is not None:
+            track.judge(step, faults)
+            if self._asides and step.games and not faults:
+                self._met += self._asides
+                self._asides.clear()
+            if law and law.suspects == ("8.3",):
+                track.lose()
+        if law:
+            faults[:] = _with_law(law, faults, track.doubt if track else ())
+        if track and not track.points and self.seen:
+            track.resume(before, self.seen)
+
+    def _judge_laws(self, before: State, exchange: Exchange) -> Charge | None:
+        request, reply, _ = exchange
+        if type(reply) is Unsupported:
+            return None
+        met, broken_list = self._met, None
+        if (
+            type(request) is MoveRequest
+            and (listed := laws.was_listed(before, request)) is not None
+        ):
+            met.append("8.4" if listed else "8.5")
+            broken_list = laws.list_is_kept(listed, type(reply) is State, request.move)
+        if isinstance(reply, Refused):
+            met.append("8.3")
+            changed = laws.refusal_changes_nothing(before, reply.state)
+            self.seen = reply.state if changed else before
+            return changed or broken_list
+        if isinstance(reply, Dealt):
+            seen, hands, cards = reply.state, reply.hands, laws.distinct_cards(reply)
+        else:
+            assert isinstance(reply, State) and isinstance(request, MoveRequest)
+            seen, hands, cards = reply, before.hands or (), None
+            self._since_raise = 0 if request.move.startswith("bet") else self._since_raise + 1
+        self.seen = seen
+        met += ("8.1", "8.2", "8.6")
+        return (
+            laws.chip_conservation(before, seen)
+            or cards
+            or laws.card_conservation(hands or None, seen)
+            or laws.seat_has_a_move(seen)
+            or laws.round_ends(self._since_raise)
+            or broken_list
+        )
+
+    def _record(self, faults: list[Fault]) -> None:
+        history = tuple(self._game), tuple(self._steps), self._track.start if self._track else None
+        for fault in faults:
+            charge = fault.charge
+            if self._rules is not None:
+                suspects = [rule for rule in charge.suspects if rule in applicable(self._rules)]
+                charge = attrs.evolve(charge, suspects=suspects or charge.suspects[:1])
+            earlier = tuple(self._earlier)
+            deviation = Deviation(
+                charge, self._rules, *history, fault.passage, fault.expected, earlier
+            )
+            self.found.append(deviation)
+            self._ledger.add(deviation)
+
+
+def _claimed(hello: Hello) -> RuleSet | None:
+    try:
+        return rules_from_json(hello.rules[0])
+    except InputError:
+        return None
+
+
+def _with_law(law: Charge, faults: list[Fault], doubt: tuple[str, ...]) -> list[Fault]:
+    """One reply gets one charge: a broken law takes the place of the rules that led to it."""
+    if not faults or faults[-1].charge.kind in ("deal", "dealer"):
+        return [*faults, Fault(law.also_related(() if law.suspects in _OF_LISTS else doubt))]
+    last = faults[-1]
+    if law.suspects in _OF_LISTS:  # the list was right, and the engine broke a rule of the game
+        return faults
+    others = () if law.suspects == ("8.1",) else last.charge.suspects
+    charge = attrs.evolve(law, related=others, instead_of=last.charge.suspects)
+    return [*faults[:-1], attrs.evolve(last, charge=charge)]
+
+
+_OF_LISTS = (("8.4",), ("8.5",))

@@ -1,0 +1,101 @@
+"""Judges the reply to `new`, and sets the reference to a state that the engine showed."""
+
+from collections.abc import Iterator
+
+import attrs
+
+from poch_conformance.protocol.messages import Dealt, NewRequest, State
+from poch_conformance.readings.rewire import REFERENCE
+from poch_conformance.referee.charge import Charge, contrast
+from poch_conformance.referee.follow import settle
+from poch_conformance.referee.turns import placed
+from poch_ref import Game, RuleSet, new_game
+from poch_ref.ending import is_broke
+from poch_ref.play_out import start_play_out
+from poch_ref.state import BeforeDeal, Betting, Round, seat_order
+
+
+def set_up(rules: RuleSet, request: NewRequest) -> Game:
+    """The game that was asked for. Raises InvalidSetup if the rules do not allow it."""
+    dealer = request.dealer or 0
+    return new_game(
+        rules, request.players, stacks=request.stacks, pools=request.pools, dealer=dealer
+    )
+
+
+def setup_rules(game: Game, request: NewRequest) -> tuple[str, str]:
+    """The rules that govern the stacks and the pools of a new game."""
+    starting_chips = "1.7" if game.table.rules.base == "boxed" else "1.8"
+    stacks = starting_chips if request.stacks is None else "9.7"
+    return stacks, "1.9" if request.pools is None else "9.7"
+
+
+def setup_charges(game: Game, request: NewRequest, seen: State) -> Iterator[Charge]:
+    stack_rule, pool_rule = setup_rules(game, request)
+    shown = with_chips(game, seen)
+    if seen.phase != "deal":
+        yield Charge("setup", ["9.7"], "a new game is not in phase deal", "deal", seen.phase)
+        return
+    if stack_rule == "1.8":
+        if len(set(seen.stacks)) > 1 or is_broke(shown, 0):
+            got = " ".join(map(str, seen.stacks))
+            expected = "equal stacks, with no seat broke"
+            yield Charge("setup", ["1.8"], "the starting stacks are wrong", expected, got)
+    elif seen.stacks != game.stacks:
+        difference = contrast(attrs.evolve(shown, stacks=game.stacks), seen)
+        yield Charge("setup", [stack_rule], "the starting stacks are wrong", *difference)
+    if seen.pools != game.pools:
+        difference = contrast(attrs.evolve(shown, pools=game.pools), seen)
+        message = "the pools of a new game are wrong"
+        yield Charge("setup", [pool_rule], message, *difference, related=["1.9", "9.7", "1.7"])
+
+
+def with_chips(game: Game, seen: State) -> Game:
+    return attrs.evolve(game, stacks=seen.stacks, pools=seen.pools)
+
+
+def is_playable(game: Game) -> bool:
+    """Whether the rules have anything to say about these chips."""
+    owing = min(game.stacks) < 0 and not game.table.rules.debt
+    return not owing and min(game.pools.values(), default=0) >= 0
+
+
+def reseated(game: Game, dealer: int, seats: tuple[int, ...]) -> Game:
+    """The same round, with these seats playing, dealt from the left of this dealer."""
+    order = tuple(seat for seat in seat_order(game.table.players, dealer) if seat in seats)
+    return attrs.evolve(game, round=Round(game.round.number, dealer, order))
+
+
+def between_rounds(last: Game, seen: State) -> tuple[Game, ...]:
+    """Take up the game after the round of `last`, which the engine has ended in its own way."""
+    game = with_chips(last, seen)
+    solvent = tuple(seat for seat in last.round.seats if not is_broke(game, seat))
+    sitting_out = last.table.rules.broke == "sits-out"
+    if len(solvent) < (2 if sitting_out else len(last.round.seats)) or not is_playable(game):
+        return ()
+    following = attrs.evolve(last.round, number=last.round.number + 1)
+    game = attrs.evolve(game, round=following, hands=((),) * len(game.hands), stage=BeforeDeal())
+    return (reseated(game, solvent[0], solvent),)
+
+
+def at_first_speaker(game: Game, seen: State) -> tuple[Game, ...]:
+    """Take up the betting that the engine has opened with a seat of its own choice."""
+    if not isinstance(game.stage, Betting) or seen.turn not in game.round.seats:
+        return ()
+    assert seen.turn is not None
+    first, *others = game.round.clockwise_from(seen.turn)
+    stage = attrs.evolve(game.stage, turn=first, waiting=tuple(others))
+    return (attrs.evolve(with_chips(game, seen), stage=stage),)
+
+
+def at_play_out(start: Game, dealt: Dealt, seen: State) -> tuple[Game, ...]:
+    """Take up the play-out that the engine has just begun, whoever it thinks has won."""
+    this = attrs.evolve(start.round, turned=dealt.turned)
+    game = attrs.evolve(with_chips(start, seen), round=this, hands=dealt.hands, events=())
+    for leader in sorted(this.seats, key=lambda seat: seat != seen.turn):
+        outcome = settle(REFERENCE, game, start_play_out(game, leader), seen)
+        if outcome.points:
+            return outcome.points
+        if (place := placed(outcome.games, seen)) is not None:
+            return (with_chips(outcome.games[place], seen),)
+    return ()

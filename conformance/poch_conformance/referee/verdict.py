@@ -1,0 +1,64 @@
+"""Sums up ledgers and failures as a `Result`."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import attrs
+
+from poch_conformance.referee.ledger import Ledger
+from poch_conformance.referee.reach import applicable
+from poch_conformance.referee.result import Failure, Result, RuleResult, Verdict
+from poch_conformance.spec.rules import Rule, load_rules, rule_order
+from poch_ref import RuleSet
+
+
+def summarise(
+    ledgers: Mapping[RuleSet | None, Ledger],
+    failures: Iterable[Failure],
+    why_not_reached: Callable[[str], str],
+    *,
+    error: str | None = None,
+    **details: Any,
+) -> Result:
+    """One failure is kept per rule. `error` counts only where there is none."""
+    by_rule: dict[str, Failure] = {}
+    for failure in failures:
+        first = by_rule.setdefault(failure.rule, failure)
+        if first is not failure:
+            earlier = failure if (failure.line or 0) < (first.line or 0) else first
+            by_rule[failure.rule] = attrs.evolve(earlier, count=first.count + failure.count)
+    verdict: Verdict = "fail" if by_rule else "error" if error else "pass"
+    return Result(
+        verdict=verdict,
+        rules={
+            number: _rule_result(rule, ledgers, by_rule.get(number), why_not_reached)
+            for number, rule in load_rules().items()
+        },
+        failures=tuple(by_rule[rule] for rule in sorted(by_rule, key=rule_order)),
+        rule_sets=tuple(rules for rules in ledgers if rules is not None),
+        error=None if by_rule else error,
+        **details,
+    )
+
+
+def _rule_result(
+    rule: Rule,
+    ledgers: Mapping[RuleSet | None, Ledger],
+    failure: Failure | None,
+    why_not_reached: Callable[[str], str],
+) -> RuleResult:
+    if rule.unchecked is not None:
+        return RuleResult("not-applicable", reason="the protocol cannot observe it")
+    books = [
+        ledger
+        for rules, ledger in ledgers.items()
+        if (rule.chapter >= 8 if rules is None else rule.number in applicable(rules))
+    ]
+    checks = sum(ledger.checks[rule.number] for ledger in books)
+    if failure:
+        return RuleResult("fail", checks + failure.count)
+    if not books and any(ledgers):
+        return RuleResult("not-applicable", reason="it belongs to another rule set")
+    if checks:
+        return RuleResult("pass", checks)
+    return RuleResult("not-reached", reason=why_not_reached(rule.number))
