@@ -28,8 +28,8 @@ _WIDE_ENCODINGS = (  # by byte-order mark, or by where the zeros of a first ASCI
     (re.compile(rb"\xfe\xff|\0[^\0]"), "utf-16-be"),
 )
 _TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
-_BOOLEAN = re.compile(r"(?:true|false)\b", re.IGNORECASE)
-_MAX_MENDED_BOOLEANS = 100
+_MENDABLE = re.compile(r"(?:true|false)\b|\xa0+", re.IGNORECASE)
+_MAX_MENDS = 100
 _MAX_DOTS_IN_A_LINE = 1000  # a dotted key costs the TOML parser the square of its length
 
 
@@ -119,7 +119,7 @@ def read_toml(path: FilePath) -> dict[str, Any]:
 
 
 def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
-    """Parse the text of a TOML file, taking `True` and `FALSE` for what they mean."""
+    """Parse the text of a TOML file, in which `True` and a no-break space may have been typed."""
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         if line.count(".") > _MAX_DOTS_IN_A_LINE:
@@ -132,19 +132,19 @@ def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
             raise InputError(f"{place(path)}: the file is nested too deeply.") from None
         except ValueError as error:
             mended += 1
-            _mend_boolean(lines, str(error), path, allowed=mended <= _MAX_MENDED_BOOLEANS)
+            _mend(lines, str(error), path, allowed=mended <= _MAX_MENDS)
 
 
-def _mend_boolean(lines: list[str], error: str, path: FilePath, *, allowed: bool) -> None:
-    """Put the word that the parser stopped at in lower case, or raise if that is not the fault."""
+def _mend(lines: list[str], error: str, path: FilePath, *, allowed: bool) -> None:
+    """Respell what the parser stopped at, or raise if its meaning is not plain."""
     at = _TOML_PLACE.search(error)
     if at is None:
         raise InputError(f"{place(path)}: not valid TOML: {printable(error)}.") from None
     number, column = int(at[1] or len(lines)), int(at[2] or 1) - 1
     line, cause = lines[number - 1], error[: at.start()]
-    word = _BOOLEAN.match(line, column)
+    word = _MENDABLE.match(line, column)
     if allowed and word and not word[0].islower():
-        lines[number - 1] = line[:column] + word[0].lower() + line[word.end() :]
+        lines[number - 1] = line[:column] + word[0].lower().strip() + line[word.end() :]
         return
     hint = ' Text needs straight quotes, as in "modern".' if cause == "Invalid value" else ""
     raise InputError(

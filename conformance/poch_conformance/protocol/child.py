@@ -31,7 +31,7 @@ class ChildLink:
             raise InputError(f"The time-out must be more than 0 seconds, not {timeout:g}.")
         self.sent = 0
         self._command = command
-        self._timeout = timeout
+        self.timeout = timeout
         self._process: Process | None = None
         self._players: int | None = None
         self._previous: Request | None = None
@@ -110,7 +110,7 @@ class ChildLink:
     def _round_trip(self, process: Process, request: Request) -> Reply:
         process.send(encode_request(request))
         try:
-            line = process.receive(self._timeout)
+            line = process.receive(self.timeout)
         except Silent:
             self._timeouts += 1
             line = None
@@ -119,7 +119,7 @@ class ChildLink:
             return self._lose(process, _death(process, request), started)
         if line is None:
             started = monotonic()
-            return self._lose(process, _silence(process, request, self._timeout), started)
+            return self._lose(process, _silence(process, request, self.timeout), started)
         reply = decode_reply(request, line, self._players)
         if type(reply) is Broken and reply.rule in _OUT_OF_STEP:
             started = monotonic()

@@ -11,7 +11,8 @@ from poch_conformance.text import printable_bytes
 
 Message = tuple[int, bytes]
 
-_SPREAD_OUT = re.compile(rb"\s*(?:(\[)|\{[ \t]*[\r\n]\s+\")")
+_HEAD_BYTES = 64
+_SPREAD_OUT = re.compile(rb'(\[)|\{[ \t]*\n\s*"')
 _GAP = re.compile(rb"[\s,]*")
 _TO_NEXT_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+([{}])', re.DOTALL)
 
@@ -30,13 +31,13 @@ class Messages:
         chunks = self._chunks()
         first_line, head = 1, b""
         for chunk in chunks:
-            head += chunk
-            if not head.isspace() and head:
+            text = (head + chunk).lstrip()
+            first_line, head = first_line + (head + chunk).count(b"\n") - text.count(b"\n"), text
+            if len(head) >= _HEAD_BYTES:
                 break
-            first_line, head = first_line + head.count(b"\n"), b""
         if spread := _SPREAD_OUT.match(head):
             if spread[1]:
-                head = head.replace(b"[", b" ", 1)
+                head = head[1:]
             return self._objects(chain([head], chunks), first_line, in_array=bool(spread[1]))
         return chain.from_iterable(self._lines(chain([head], chunks), first_line))
 

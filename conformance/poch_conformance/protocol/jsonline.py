@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any, NoReturn, TypeVar
 
@@ -17,9 +18,8 @@ TOO_LONG = f"is longer than the limit of {MAX_BYTES >> 20} MiB"
 
 T = TypeVar("T")
 
-_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_STEP = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_QUOTE = ord('"')
+_NOT_MARKS = bytes(set(range(256)) - set(b'[]{}"'))
 _INVALID = re.compile(r"(?P<cause>.*?)(?: - at (?P<key>`key` in )?`\$(?P<path>[^`]*)`)?", re.DOTALL)
 _KINDS = {"int": "an integer", "str": "a string", "array": "a list", "object": "an object"}
 
@@ -41,20 +41,26 @@ def is_plain(line: bytes) -> bool:
     return line.isascii() or line.decode("utf-8", "ignore").encode() == line
 
 
-def _brackets(line: bytes) -> bytes:
-    return _STRING.sub(b"", line).translate(None, _NOT_BRACKETS)
+def _steps(line: bytes) -> Iterator[int]:
+    """Give 1 for each bracket outside a string that opens, and -1 for each that closes."""
+    marks = line.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
+    quoted = False
+    for mark in marks.replace(b'""', b""):
+        if mark == _QUOTE:
+            quoted = not quoted
+        elif not quoted:
+            yield 1 if mark in b"[{" else -1
 
 
 def _deep(line: bytes) -> bool:
-    depths = accumulate(map(_STEP.__getitem__, _brackets(line)))
-    return any(map(MAX_DEPTH.__lt__, depths))
+    return any(depth > MAX_DEPTH for depth in accumulate(_steps(line)))
 
 
 def is_cut_off(line: bytes) -> bool:
     """Say whether the line starts an object, within the limits, and never closes it."""
     if len(line) > MAX_BYTES or _deep(line) or not line.lstrip().startswith(b"{"):
         return False
-    return sum(map(_STEP.__getitem__, _brackets(line))) > 0
+    return sum(_steps(line)) > 0
 
 
 def parse(line: bytes) -> Any:
