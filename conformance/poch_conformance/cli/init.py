@@ -1,0 +1,27 @@
+"""Write an adapter to start from."""
+
+import argparse
+import shlex
+from pathlib import Path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `poch init`."""
+    parser.add_argument("language", metavar="LANGUAGE", help="python, javascript, go, rust or java")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, default=Path(), help="the folder (default: this one)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Write the file, and say how to try it."""
+    from poch_conformance.files import place
+    from poch_conformance.starter.languages import find_language, write_template
+
+    language = find_language(args.language)
+    path = write_template(language, args.out)
+    print(f"Wrote {place(path)}. It answers `hello`. To see what to write next, run:")
+    enter = ("cd", place(args.out)) if args.out != Path() else ()
+    for command in filter(None, [enter, language.build, ("poch", "smoke", "--", *language.run)]):
+        print(f"  {shlex.join(command)}")
+    return 0

@@ -1,0 +1,28 @@
+"""Check an adapter's wiring, step by step."""
+
+import argparse
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `poch smoke`."""
+    parser.add_argument(
+        "--rules", metavar="R", help="a base or a rule-set file (default: the first one claimed)"
+    )
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        default=10,
+        help="how long to wait for a reply (default: 10)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print each step as it is done, and then what to do next."""
+    from poch_conformance.protocol.child import ChildLink
+    from poch_conformance.protocol.rulesets import load_rules
+    from poch_conformance.starter.smoke import smoke
+
+    rules = None if args.rules is None else load_rules(args.rules)
+    with ChildLink(args.command, args.timeout) as link:
+        return smoke(link, rules, lambda line: print(line, flush=True))

@@ -1,0 +1,113 @@
+"""The steps of a smoke test for the optional abilities, the most useful first."""
+
+from typing import NamedTuple
+
+from poch_conformance.protocol.messages import DealRequest, Dealt, Ranked, RankRequest, Unsupported
+from poch_conformance.starter.session import Fault, NotTried, Session, Step, declined
+from poch_conformance.starter.wiring import play_round
+
+_NEXT_SUIT = str.maketrans("cdhs", "dhsc")
+_FULL_ANTE = 9
+
+
+class Ability(NamedTuple):
+    """How to try an ability, and what to tell an author whose adapter lacks it."""
+
+    step: Step
+    advice: str
+
+
+def _deal(session: Session) -> str:
+    """Supply the engine's own first deal again, with its suits changed."""
+    first, seats, shift = session.first_deal, session.players, 0
+    if "dealer" in session.link.hello.can:
+        session.new(dealer=first.dealer)
+    else:  # only a second round's dealer is known beforehand
+        session.new()
+        shift = session.deal().dealer + 1 - first.dealer
+        play_round(session)
+        may_sit_out = session.rules is None or session.rules.broke == "sits-out"
+        if session.state.phase != "deal" or (
+            may_sit_out and min(session.state.stacks) < _FULL_ANTE
+        ):
+            raise NotTried("without `dealer` it takes a second round of all seats")
+    hands = tuple(
+        tuple(card.translate(_NEXT_SUIT) for card in first.hands[(seat - shift) % seats])
+        for seat in range(seats)
+    )
+    reply = session.ask(request := DealRequest(hands, first.turned.translate(_NEXT_SUIT)))
+    if isinstance(reply, Unsupported):
+        raise NotTried(declined(request, reply))
+    if not isinstance(reply, Dealt):
+        raise Fault("9.8", "A supplied deal was refused, though this dealer could have dealt it.")
+    if reply.turned != request.turned or list(map(set, reply.hands)) != list(map(set, hands)):
+        raise Fault("9.8", "The `hands` and `turned` of the reply are not those of the request.")
+    return "supplied cards are dealt"
+
+
+def _dealer(session: Session) -> str:
+    for seat in (session.players - 1, 0):
+        session.new(dealer=seat)
+        if (dealer := session.deal().dealer) != seat:
+            raise Fault("9.7", f"`new` named seat {seat} as `dealer`, but seat {dealer} dealt.")
+    return "the supplied seat deals first"
+
+
+def _stacks(session: Session) -> str:
+    stacks = tuple(range(21, 21 + session.players))
+    if (shown := session.new(stacks=stacks).stacks) != stacks:
+        raise Fault("9.7", f"`new` supplied the stacks {list(stacks)}, but shows {list(shown)}.")
+    return "supplied stacks are set up"
+
+
+def _pools(session: Session) -> str:
+    pools = {"king": 4, "marriage": 7}  # every board has these two
+    if (shown := session.new(pools=pools).pools) != pools:
+        raise Fault("9.7", f"`new` supplied the pools {pools}, but shows {shown}.")
+    return "supplied pools are set up"
+
+
+def _rank(session: Session) -> str:
+    """Compare two hands that could meet under any rule set: dealt sizes, each with a pair."""
+    dealt, kings, queens = session.first_deal, ("Kc", "Kd"), ("Qc", "Qd")
+    rest = [card for hand in dealt.hands for card in hand if card not in kings + queens]
+    size, other_size = (len(hand) - 2 for hand in dealt.hands[:2])
+    one, other = (*kings, *rest[:size]), (*queens, *rest[size : size + other_size])
+    request = RankRequest("h", ((one, other), (other, one)), session.rules_json)
+    reply = session.ask(request)
+    if isinstance(reply, Unsupported):
+        raise NotTried(declined(request, reply))
+    assert isinstance(reply, Ranked)
+    if sum(reply.order):
+        order = list(reply.order)
+        raise Fault("8.8", f"Two hands, compared both ways round, have the `order` {order}.")
+    return "pairs of hands are compared"
+
+
+ABILITIES = {
+    "deal": Ability(
+        _deal,
+        "take `hands` and `turned` in a `deal` request (`poch explain 9.8`). The suite can then"
+        " build rare deals instead of waiting for them",
+    ),
+    "dealer": Ability(
+        _dealer,
+        "take `dealer` in a `new` request (`poch explain 9.7`). The suite can then supply the"
+        " first deal too, so that a failing game is one round long",
+    ),
+    "stacks": Ability(
+        _stacks,
+        "take `stacks` in a `new` request (`poch explain 9.7`). The suite can then reach short"
+        " stacks and the end of a game at once",
+    ),
+    "pools": Ability(
+        _pools,
+        "take `pools` in a `new` request (`poch explain 9.7`). The suite can then start from"
+        " chips that earlier rounds left",
+    ),
+    "rank": Ability(
+        _rank,
+        "answer `rank` (`poch explain 9.9`). The suite can then compare many hands without"
+        " playing a round for each",
+    ),
+}

@@ -1,0 +1,54 @@
+"""The languages that have a template, and how an adapter in each is built and run."""
+
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from poch_conformance.errors import InputError
+from poch_conformance.files import place
+from poch_conformance.text import did_you_mean, printable
+
+
+class Language(NamedTuple):
+    """`build` (empty if there is no such step) and `run` are commands for the file's folder."""
+
+    file: str
+    build: tuple[str, ...]
+    run: tuple[str, ...]
+
+
+LANGUAGES = {
+    "python": Language("adapter.py", (), ("python3", "adapter.py")),
+    "javascript": Language("adapter.js", (), ("node", "adapter.js")),
+    "go": Language("adapter.go", ("go", "build", "-o", "adapter", "adapter.go"), ("./adapter",)),
+    "rust": Language("adapter.rs", ("rustc", "adapter.rs"), ("./adapter",)),
+    "java": Language("Adapter.java", ("javac", "Adapter.java"), ("java", "-cp", ".", "Adapter")),
+}
+_ALIASES = {"py": "python", "js": "javascript", "node": "javascript", "golang": "go", "rs": "rust"}
+
+
+def find_language(name: str) -> Language:
+    """Look a language up by its name or a usual short form, in any letter case."""
+    folded = name.strip().lower()
+    if language := LANGUAGES.get(_ALIASES.get(folded, folded)):
+        return language
+    raise InputError(
+        f'There is no template for "{printable(name)}", only for {", ".join(LANGUAGES)}.'
+        + did_you_mean(name, LANGUAGES)
+    )
+
+
+def write_template(language: Language, folder: Path) -> Path:
+    """Write the language's adapter into a folder, which is made if need be. Overwrite nothing."""
+    template = files("poch_conformance.starter") / "templates" / f"{language.file}.txt"
+    path = folder / language.file
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(template.read_bytes())
+    except FileExistsError as error:
+        problem = "already exists, and is left as it is. Choose another folder with --out."
+        raise InputError(f"{place(error.filename)} {problem}") from None
+    except OSError as error:
+        raise InputError(f"{place(path)}: cannot be written: {error.strerror}.") from None
+    return path

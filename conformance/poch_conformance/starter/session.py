@@ -1,0 +1,98 @@
+"""The game that the steps of a smoke test share, and the ways in which a step ends early."""
+
+from collections.abc import Callable
+from typing import Any
+
+from poch_conformance.protocol.codec import name_request
+from poch_conformance.protocol.link import Link
+from poch_conformance.protocol.messages import (
+    Broken,
+    DealRequest,
+    Dealt,
+    NewRequest,
+    Refused,
+    Reply,
+    Request,
+    RulesJson,
+    State,
+    Unsupported,
+)
+from poch_conformance.protocol.rulesets import rules_to_json
+from poch_conformance.text import printable
+from poch_ref import RuleSet
+
+Step = Callable[["Session"], str]  # gives what it saw
+
+
+class Fault(Exception):
+    """The adapter breaks a rule; the message says how, and what to do."""
+
+    def __init__(self, rule: str, message: str) -> None:
+        super().__init__(f"{message}\nSee `poch explain {rule}`.")
+
+
+class NoGame(Exception):
+    """The adapter sets up no game, so nothing can be judged."""
+
+
+class NotTried(Exception):
+    """The step could show nothing either way."""
+
+
+class Session:
+    """A link, and the table at which the adapter agreed to play."""
+
+    state: State  # the latest, once a game is set up
+    first_deal: Dealt
+
+    def __init__(self, link: Link, rules: RuleSet | None) -> None:
+        self.link = link
+        self.rules = rules
+        self.players = 0
+        self.lists_moves = False
+        self._games = 0
+
+    @property
+    def rules_json(self) -> RulesJson | None:
+        """The rule set as a request names it."""
+        return None if self.rules is None else rules_to_json(self.rules)
+
+    def ask(self, request: Request) -> Reply:
+        """Send a request, and keep the state that comes back. A broken reply is a `Fault`."""
+        reply = self.link.ask(request)
+        if isinstance(reply, Broken):
+            raise Fault(reply.rule, reply.message)
+        state = reply.state if isinstance(reply, Dealt | Refused) else reply
+        if isinstance(state, State):
+            self.state = state
+            self.lists_moves |= state.legal is not None
+        return reply
+
+    def new(self, **setup: Any) -> State:
+        """Set up a game, or raise `NotTried`."""
+        self._games += 1
+        request = NewRequest(self.players, self.rules_json, seed=self._games, **setup)
+        reply = self.ask(request)
+        if isinstance(reply, Unsupported):
+            raise NotTried(declined(request, reply))
+        if self.state.phase != "deal":
+            raise Fault(
+                "9.7",
+                f"After `new` the phase is {self.state.phase}, not deal. Drop the old game, and if"
+                " the engine deals at once, hold that back until `deal` asks for it.",
+            )
+        return self.state
+
+    def deal(self) -> Dealt:
+        """Have the engine shuffle and deal, when that is due."""
+        reply = self.ask(request := DealRequest())
+        if isinstance(reply, Dealt):
+            return reply
+        if isinstance(reply, Unsupported):
+            raise Fault("9.6", f"{declined(request, reply)}. Write `deal` next.")
+        raise Fault("8.10", "`deal` was refused in phase deal, where it is due.")
+
+
+def declined(request: Request, reply: Unsupported) -> str:
+    """Say that a request was answered with `unsupported`."""
+    return f'{name_request(request)} is `unsupported`: "{printable(reply.text)}"'

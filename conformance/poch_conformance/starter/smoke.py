@@ -1,0 +1,41 @@
+"""A quick check of an adapter's wiring that stops at the first thing to fix."""
+
+from collections.abc import Callable
+
+from poch_conformance.protocol.link import Link
+from poch_conformance.starter.abilities import ABILITIES
+from poch_conformance.starter.session import Fault, NoGame, NotTried, Session
+from poch_conformance.starter.wiring import STEPS
+from poch_ref import RuleSet
+
+
+def smoke(link: Link, rules: RuleSet | None, say: Callable[[str], None]) -> int:
+    """Run the steps, `say` a line for each and then what to do next; give the exit status."""
+    session = Session(link, rules)
+    claimed = {
+        f"can {name}": ability.step for name, ability in ABILITIES.items() if name in link.hello.can
+    }
+    for title, step in (STEPS | claimed).items():
+        try:
+            say(f"ok    {title:<11} {step(session)}")
+        except NotTried as reason:
+            say(f"skip  {title:<11} {reason}")
+        except Fault as fault:
+            say(f"FAIL  {title}\n\nFix this first: {fault}")
+            return 1
+        except NoGame as reason:
+            say(f"STOP  {title}\n\nFix this first: {reason}")
+            return 2
+    say("\nThe wiring works. `poch check` judges the rules.")
+    if advice := _next_to_add(session):
+        say(advice)
+    return 0
+
+
+def _next_to_add(session: Session) -> str | None:
+    for name, ability in ABILITIES.items():
+        if name not in session.link.hello.can:
+            return f'Ability to add next: "{name}". List it in `can`, and {ability.advice}.'
+    if not session.lists_moves:
+        return "To add next: `legal` in each state. The suite then checks every move on offer."
+    return None
