@@ -32,25 +32,29 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
 
 def require_writable_outputs(args: argparse.Namespace) -> None:
     """Refuse, before the run, a report that cannot be written or would replace another file."""
-    taken = _files_read(args)
+    taken: dict[str, str] = {}
     for name, path in _wanted(args).items():
         if path != STANDARD_OUTPUT:
-            require_writable(path)
+            require_spare_file(args, name)
         target = path if path == STANDARD_OUTPUT else os.path.realpath(path)
-        if target in taken and target != os.devnull:
-            raise InputError(f"--{name} {path}: {taken[target]}.")
-        taken[target] = f"--{name} is written there too"
+        if target != os.devnull and taken.setdefault(target, name) != name:
+            raise InputError(f"--{taken[target]} and --{name} cannot both be written to {path}.")
 
 
-def _files_read(args: argparse.Namespace) -> dict[str, str]:
-    """The files that the other arguments name, such as a transcript or the adapter's script."""
-    values = [value for name, value in vars(args).items() if name not in _OUTPUTS]
+def require_spare_file(args: argparse.Namespace, flag: str) -> None:
+    """Refuse a flag's file if it cannot be written, or is one that another argument reads."""
+    path = getattr(args, flag)
+    require_writable(path)
+    values = [value for name, value in vars(args).items() if name not in (flag, *_OUTPUTS)]
     words = [word for value in values for word in (value if type(value) is list else [value])]
-    return {
-        os.path.realpath(word): f"that would replace {place(word)}, which this run reads"
-        for word in words
-        if isinstance(word, str | Path) and os.path.isfile(word)  # noqa: PTH113 (never raises)
-    }
+    read = {os.path.realpath(word) for word in words if _names_file(word)}
+    if os.path.realpath(path) in read:
+        raise InputError(f"--{flag} would replace {place(path)}, which this run reads.")
+
+
+def _names_file(word: object) -> bool:
+    # Unlike Path.is_file, this takes any text, such as a script given on the command line.
+    return isinstance(word, str | Path) and os.path.isfile(word)  # noqa: PTH113
 
 
 def _wanted(args: argparse.Namespace) -> dict[str, str]:

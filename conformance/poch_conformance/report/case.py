@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from poch_conformance.protocol.messages import (
     Broken,
@@ -20,9 +21,10 @@ from poch_conformance.protocol.rulesets import describe
 from poch_conformance.referee.result import Failure, Step
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.story import Story, answered, asked, chips_of, state_in
-from poch_conformance.report.words import ENGLISH, by_rank, count, move_words
+from poch_conformance.report.words import ENGLISH, by_rank, count, move_words, sentence
 from poch_conformance.spec.rules import load_rules
 from poch_conformance.text import printable
+from poch_ref import RuleSet, compare_hands
 from poch_ref.events import Moved
 
 Fact = tuple[str, list[Line]]  # a label, and what stands beside it
@@ -31,6 +33,15 @@ _MOVES_SHOWN = 24
 _PAIRS_SHOWN = 4
 _LINES_DUE_SHOWN = 12
 _LONGEST_TEXT = 2000
+
+
+class Comparison(NamedTuple):
+    """Two hands, and their order by the rules and by the engine."""
+
+    trump: str
+    hands: Sequence[Sequence[str]]
+    expected: int | None
+    got: int | None = None
 
 
 def safe(text: str) -> str:
@@ -53,7 +64,7 @@ class Case:
         self.rule = load_rules().get(failure.rule)
         self.heading = rule_heading(failure.rule)
         self.place = f"spec/{self.rule.file}:{self.rule.line}" if self.rule else ""
-        self.message = safe(failure.message)
+        self.message = sentence(safe(failure.message))
 
     @cached_property
     def steps(self) -> Sequence[Step]:
@@ -86,13 +97,29 @@ class Case:
         story = Story()
         return [story.due(step) for step in self.steps][-1] if self.steps else []
 
+    @cached_property
+    def comparisons(self) -> list[Comparison] | None:
+        """If the last request is `rank`: the pairs that the engine orders wrongly, or the first."""
+        request, reply, _ = self.steps[-1].exchange if self.steps else (None, None, 0)
+        if not isinstance(request, RankRequest):
+            return None
+        rules, trump = self.failure.rule_set, request.trump
+        answers = reply.order if isinstance(reply, Ranked) else ()
+        every = [
+            Comparison(trump, pair, _order(rules, trump, pair), got)
+            for pair, got in zip(request.pairs, answers, strict=False)
+        ]
+        return ([each for each in every if each.expected != each.got] or every)[:_PAIRS_SHOWN]
+
     def game_facts(self) -> Iterator[Fact]:
         """The game up to the last request, in a screenful."""
         if not self.steps:
             return
         request, reply, _ = self.steps[-1].exchange
-        if isinstance(request, RankRequest):
-            yield from _comparisons(request, reply if isinstance(reply, Ranked) else None)
+        if self.comparisons:
+            yield "trump", [Line(ENGLISH.suit(self.comparisons[0].trump))]
+            pairs = ([" ".join(by_rank(hand)) for hand in each.hands] for each in self.comparisons)
+            yield "hands", [Line(f"{first}  against  {second}") for first, second in pairs]
         elif isinstance(request, DealRequest | MoveRequest):
             yield from self._round()
         answer = f" {answered(reply)}" if isinstance(reply, Refused) or self.steps[-1].veto else ""
@@ -104,20 +131,21 @@ class Case:
         number, before = self.start
         if before:
             table = f"{count(len(before.stacks), 'player')}, round {number}"
-            yield "set-up", [Line(f"{table}; {chips_of(before)}")]
+            yield "set-up", _chip_lines(table, before)
         if deal := self._deal():
             dealer, hands, turned = deal
             by = "" if dealer is None else f" by seat {dealer}"
             yield "trump", [Line(f"{ENGLISH.suit(turned[1])} ({turned} turned{by})")]
             held = [" ".join(by_rank(hand)) or "none" for hand in hands]
             yield "hands", [Line(f"seat {seat}: {cards}") for seat, cards in enumerate(held)]
-        if moves := [move for step in self.steps[:-1] for move in _moves_in(step)]:
+        made = [move for step in self.steps[:-1] for move in moves_in(step)]
+        if moves := [f"seat {seat} {move_words(move, None)[1]}" for seat, move in made]:
             if len(moves) > _MOVES_SHOWN + 1:
                 moves[:-_MOVES_SHOWN] = [f"({len(moves) - _MOVES_SHOWN} earlier moves)"]
             yield "moves", [Line(", ".join(moves))]
         states = [state for step in self.steps[:-1] if (state := state_in(step.exchange.reply))]
         if states and states[-1].turn is not None:
-            yield "by now", [Line(f"seat {states[-1].turn} to move; {chips_of(states[-1])}")]
+            yield "by now", _chip_lines(f"seat {states[-1].turn} to move", states[-1])
 
     def _deal(self) -> tuple[int | None, Sequence[Sequence[str]], str] | None:
         for step in reversed(self.steps):
@@ -167,6 +195,15 @@ class Case:
         yield from self.advice_facts()
 
 
+def _chip_lines(opening: str, state: State) -> list[Line]:
+    stacks, pools = chips_of(state).split("; ", 1)
+    return [Line(f"{opening}; {stacks}"), Line(pools)]
+
+
+def _order(rules: RuleSet | None, trump: str, pair: Sequence[Sequence[str]]) -> int | None:
+    return compare_hands(rules, trump, *pair) if rules and all(pair) else None
+
+
 def _around(rule: str, lines: list[Line]) -> list[Line]:
     """Of a long run of events, those that lead up to the broken rule's last."""
     cited = [place + 1 for place, line in enumerate(lines) if line.rule == rule]
@@ -177,8 +214,8 @@ def _around(rule: str, lines: list[Line]) -> list[Line]:
     return before + lines[start:end] + after
 
 
-def _moves_in(step: Step) -> list[str]:
-    """The moves that a step made, forced ones too."""
+def moves_in(step: Step) -> list[tuple[int, str]]:
+    """The seats and moves of a step, forced ones too."""
     request, reply, _ = step.exchange
     if not isinstance(reply, State | Dealt):
         return []
@@ -186,11 +223,4 @@ def _moves_in(step: Step) -> list[str]:
     made = [(event.seat, move_text(event.move)) for event in events if isinstance(event, Moved)]
     if not made and isinstance(request, MoveRequest):
         made = [(request.seat, request.move)]
-    return [f"seat {seat} {move_words(move, None)[1]}" for seat, move in made]
-
-
-def _comparisons(request: RankRequest, reply: Ranked | None) -> Iterator[Fact]:
-    yield "trump", [Line(ENGLISH.suit(request.trump))]
-    if reply and len(request.pairs) <= _PAIRS_SHOWN:  # of many, the message names the pair
-        pairs = ([" ".join(hand) for hand in pair] for pair in request.pairs)
-        yield "hands", [Line(f"{first}  against  {second}") for first, second in pairs]
+    return made

@@ -62,9 +62,12 @@ class Console:
                 self.write(f"  {margin}{row}")
                 label = ""
 
-    def story(self, lines: Iterable[Line]) -> None:
+    def heading(self, text: str, aside: str = "") -> None:
+        self.write(f"\n{self.paint(text, 'bold')}{self.paint(aside and f' ({aside})', 'dim')}")
+
+    def story(self, lines: Iterable[Line], styles: str = "") -> None:
         """Sentences, each with its rule in the margin."""
         for text, rule in lines:
             for row in self.wrap(text, 8):
-                self.write(f"  {self.paint(f'{rule:<5}', 'dim')} {row}")
+                self.write(f"  {self.paint(f'{rule:<5}', 'dim')} {self.paint(row, styles)}")
                 rule = ""

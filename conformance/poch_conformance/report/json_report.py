@@ -52,6 +52,11 @@ def _failure(failure: Failure) -> dict[str, Any]:
         "line": failure.line,
         "transcript": failure.transcript,
         "expected_state": msgspec.to_builtins(failure.expected_state),
-        "sample": failure.sample and msgspec.to_builtins(dict(failure.sample), str_keys=True),
+        "sample": plain_sample(failure),
     }
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def plain_sample(failure: Failure) -> object:
+    """A shuffle's counts as JSON values, or None."""
+    return msgspec.to_builtins(dict(failure.sample), str_keys=True) if failure.sample else None

@@ -16,11 +16,13 @@ from poch_conformance.protocol.messages import (
     State,
     Unsupported,
 )
+from poch_conformance.protocol.notation import state_of
 from poch_conformance.protocol.rulesets import describe
 from poch_conformance.referee.result import Step
 from poch_conformance.report.commentary import Commentary, Line
 from poch_conformance.report.words import (
     ENGLISH,
+    ORDER_WORDS,
     by_rank,
     count,
     listed,
@@ -29,8 +31,7 @@ from poch_conformance.report.words import (
     sentence,
 )
 from poch_conformance.text import printable
-
-_ORDER = {1: "beats", 0: "ties with", -1: "loses to"}
+from poch_ref import Game
 
 
 class Story:
@@ -51,8 +52,9 @@ class Story:
         if isinstance(request, NewRequest) and isinstance(reply, State):
             self._commentary = None
             return [_set_up(step, reply)]
-        lines = self.due(step) if step.games and not step.veto else []
-        lines = lines or [*_as_exchanged(step.exchange), *_veto(step)]
+        lines = self.due(step)
+        if not lines or not _agrees(step):
+            lines = [*_as_exchanged(step.exchange), *_veto(step)]
         if isinstance(reply, Dealt) and self._show_hands:
             lines[1:1] = [
                 Line(f"Seat {seat} holds {' '.join(by_rank(hand))}.")
@@ -63,12 +65,10 @@ class Story:
 
     def due(self, step: Step) -> list[Line]:
         """What the rules make of the request, whatever the engine made of it."""
-        request, reply, _ = step.exchange
+        reply = step.exchange.reply
         if step.veto:
             return _veto(step)
-        if isinstance(request, DealRequest) and request.hands and request.turned:
-            self._commentary = Commentary(request.hands, request.turned)
-        elif isinstance(reply, Dealt):
+        if isinstance(reply, Dealt):
             self._commentary = Commentary(reply.hands, reply.turned)
         lines = []
         for game in step.games:
@@ -112,6 +112,12 @@ def answered(reply: Reply) -> str:
     return "The engine accepts."
 
 
+def _agrees(step: Step) -> bool:
+    """Whether the chips went where the reference's account has them."""
+    state = state_in(step.exchange.reply)
+    return state is not None and any(game.stacks == state.stacks for game in step.games)
+
+
 def _quoted(text: str) -> str:
     return f': "{printable(text)}".' if text else "."
 
@@ -130,6 +136,11 @@ def chips_of(state: State) -> str:
     return f"stacks {', '.join(map(str, state.stacks))}; pools {pool_list(state.pools)}"
 
 
+def round_end(game: Game) -> Line:
+    """Where the chips lie after a round."""
+    return Line(f"That leaves {chips_of(state_of(game))}.")
+
+
 def _as_exchanged(exchange: Exchange) -> list[Line]:
     match exchange.request, exchange.reply:
         case _, Hello(name, version, _, _, can):
@@ -139,7 +150,7 @@ def _as_exchanged(exchange: Exchange) -> list[Line]:
             return [
                 Line(
                     f"With {ENGLISH.suit(trump)} as trump, the engine says that "
-                    f"{' '.join(by_rank(first))} {_ORDER[result]} {' '.join(by_rank(second))}."
+                    f"{' '.join(by_rank(first))} {ORDER_WORDS[result]} {' '.join(by_rank(second))}."
                 )
                 for (first, second), result in zip(pairs, order, strict=False)
             ]

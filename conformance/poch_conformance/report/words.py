@@ -8,6 +8,8 @@ import attrs
 from poch_conformance.spec.rules import rule_order
 
 RANKS = "23456789TJQKA"
+SUIT_SIGNS = {"c": "\u2663", "d": "\u2666", "h": "\u2665", "s": "\u2660"}
+ORDER_WORDS = {1: "beats", 0: "ties with", -1: "loses to"}
 POOLS = (
     *("ace", "king", "queen", "jack", "ten", "marriage", "sequence"),
     *("gleich", "mornifle", "poch", "centre", "house"),
@@ -59,7 +61,9 @@ def seats(numbers: Sequence[int]) -> str:
 
 
 def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+    """A clause with a capital and, if it ends in a word or a number, a full stop."""
+    stop = "." if text[-1:].isalnum() or text.endswith(("`", ")")) else ""
+    return f"{text[:1].upper()}{text[1:]}{stop}"
 
 
 def set_name(size: int, rank: str) -> str:

@@ -12,7 +12,7 @@ import attrs
 import poch_ref
 from poch_conformance.spec.rules import rule_order
 
-_RULE_NUMBER = re.compile(r"(?<![\w.])[1-9]\.[1-9]\d*(?!\w|\.\d)")
+RULE_NUMBER = re.compile(r"(?<![\w.])[1-9]\.[1-9]\d*(?!\w|\.\d)")
 
 
 @attrs.frozen
@@ -40,7 +40,7 @@ def citations() -> dict[str, list[Citation]]:
     for path in sorted(Path(poch_ref.__file__).parent.glob("*.py")):
         text = path.read_text(encoding="utf-8")
         for citation in definitions(f"poch_ref.{path.stem}", text):
-            for number in set(_RULE_NUMBER.findall(citation.source)):
+            for number in set(RULE_NUMBER.findall(citation.source)):
                 elsewhere = not text.startswith(f'"""Chapter {rule_order(number)[0]}:')
                 found[number].append((elsewhere, citation))
     return {

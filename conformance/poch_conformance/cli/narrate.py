@@ -1,0 +1,25 @@
+"""Tell a transcript as a story, each event with its rule number."""
+
+import argparse
+import sys
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `poch narrate`."""
+    parser.add_argument("file", metavar="FILE", help="a transcript; - is standard input")
+    parser.add_argument(
+        "--rules", metavar="R", help="a base or a rule-set file (default: as the transcript says)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Tell the story. A fault is part of it, and does not change the exit status."""
+    from poch_conformance.protocol.rulesets import load_rules
+    from poch_conformance.protocol.transcript import read_transcript
+    from poch_conformance.report.console import Console
+    from poch_conformance.report.narration import narrate
+
+    rules = None if args.rules is None else load_rules(args.rules)
+    exchanges = read_transcript(args.file, Console(sys.stderr).write)
+    narrate(exchanges, rules, Console(sys.stdout))
+    return 0

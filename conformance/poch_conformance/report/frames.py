@@ -1,0 +1,113 @@
+"""A failure's last round as a row of drawn tables, and the points at which the two sides part."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import attrs
+from msgspec.structs import replace
+
+from poch_conformance.protocol.messages import Dealt, NewRequest, State
+from poch_conformance.protocol.notation import move_set
+from poch_conformance.referee.result import Step
+from poch_conformance.report.case import Case, moves_in
+from poch_conformance.report.commentary import Line
+from poch_conformance.report.drawing import Scene, hand_of
+from poch_conformance.report.story import Story, answered, asked, state_in
+from poch_conformance.report.words import ENGLISH, by_rank, count, in_board_order, seats
+from poch_conformance.text import printable
+from poch_ref.state import Betting
+
+MOST_FRAMES = 100
+
+
+class Frame(NamedTuple):
+    """What happened, and the table after it."""
+
+    lines: Sequence[Line]
+    scene: Scene
+
+
+class Difference(NamedTuple):
+    what: str
+    expected: str
+    got: str
+
+
+def frames_of(case: Case) -> list[Frame]:
+    """The last frame shows the fault. There is none if the engine never showed a table."""
+    if not case.steps or (case.comparisons is not None):
+        return []
+    *earlier, last = case.steps
+    story, (number, before) = Story(show_hands=False), case.start
+    frames = []
+    if before and not isinstance(case.steps[0].exchange.request, NewRequest):
+        opening = Line(f"Round {number} begins, with {count(len(before.stacks), 'player')}.")
+        frames.append(Frame([opening], Scene(state=before, rules=case.failure.rule_set)))
+    for step in earlier:
+        if isinstance(step.exchange.reply, State | Dealt):  # other replies change nothing
+            frames += _after(case, step, story.tell(step), frames)
+    request, reply, _ = last.exchange
+    frames += _after(case, last, [Line(f"{asked(request)} {answered(reply)}")], frames)
+    if frames and state_in(reply):
+        lines, scene = frames[-1]
+        expected = case.failure.expected_state
+        frames[-1] = Frame(lines, attrs.evolve(scene, expected=expected, betting=None))
+    if len(frames) > MOST_FRAMES:
+        skipped = Line(f"({count(len(frames) - MOST_FRAMES + 1, 'step')} not drawn)")
+        frames[2 : 3 - MOST_FRAMES] = [Frame([skipped], frames[2 - MOST_FRAMES].scene)]
+    return frames
+
+
+def _after(case: Case, step: Step, lines: list[Line], frames: list[Frame]) -> list[Frame]:
+    """The frames that a step adds. A deal has two: the cards, and what they bring about."""
+    request, reply, _ = step.exchange
+    state, scene = state_in(reply), frames[-1].scene if frames else None
+    if state is None:
+        return [Frame(lines, scene)] if scene else []
+    if scene is None or isinstance(request, NewRequest):
+        scene = Scene(state=state, rules=case.failure.rule_set)
+    added = []
+    if isinstance(reply, Dealt):
+        cards = replace(scene.state, hands=reply.hands)
+        scene = Scene(state=cards, rules=scene.rules, dealer=reply.dealer, turned=reply.turned)
+        deals = Line(f"Seat {reply.dealer} deals and turns {ENGLISH.card(reply.turned)}.", "2.11")
+        added.append(Frame([deals], scene))
+        lines = [line for line in lines if line.rule != "2.11"]
+        lines = lines or [Line("The seats are to choose their pools.", "2.3")]
+    plays = [move.removeprefix("play ") for _, move in moves_in(step) if move.startswith("play ")]
+    if state.turn is None:  # between rounds a state shows no cards, so the last ones stay in view
+        left = [tuple(c for c in hand if c not in plays) for hand in scene.state.hands or ()]
+        state = replace(state, hands=tuple(left) or None)
+    stage = step.games[-1].stage if step.games else None
+    betting = stage if isinstance(stage, Betting) else None
+    scene = attrs.evolve(scene, state=state, played=(*scene.played, *plays), betting=betting)
+    return [*added, Frame(lines, scene)]
+
+
+def differences(expected: State, got: State) -> list[Difference]:
+    """The fields in which two states differ, as far as both show them."""
+    rows = (
+        Difference(what, str(ours), str(theirs)) for what, ours, theirs in _pairs(expected, got)
+    )
+    return [row for row in rows if row.expected != row.got]
+
+
+def _pairs(expected: State, got: State) -> Iterator[tuple[str, object, object]]:
+    yield "phase", expected.phase, got.phase
+    yield "to move", _mover(expected), _mover(got)
+    for seat, stacks in enumerate(zip(expected.stacks, got.stacks, strict=False)):
+        yield f"seat {seat}'s chips", *stacks
+    for pool in in_board_order({*expected.pools, *got.pools}):
+        yield f"{printable(pool)} pool", expected.pools.get(pool, 0), got.pools.get(pool, 0)
+    for seat in range(len(got.stacks) if got.turn is not None else 0):
+        ours, theirs = hand_of(expected, seat), hand_of(got, seat)
+        if ours is not None and theirs is not None:
+            yield f"seat {seat}'s cards", " ".join(by_rank(ours)), " ".join(by_rank(theirs))
+    if expected.legal and got.legal and move_set(expected.legal) != move_set(got.legal):
+        yield "legal moves", printable(", ".join(expected.legal)), printable(", ".join(got.legal))
+    if expected.winners and got.winners and not set(got.winners) <= set(expected.winners):
+        yield "winner", seats(expected.winners), seats(got.winners)
+
+
+def _mover(state: State) -> str:
+    return "nobody" if state.turn is None else f"seat {state.turn}"
