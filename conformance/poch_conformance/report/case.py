@@ -68,7 +68,9 @@ class Case:
 
     @cached_property
     def steps(self) -> Sequence[Step]:
-        """The last round; its last step shows the fault."""
+        """The last round; its last step shows the fault. No one game shows a biased shuffle."""
+        if self.failure.sample:
+            return []
         if self.failure.steps:
             return self.failure.steps
         game = self.failure.game
@@ -93,9 +95,11 @@ class Case:
 
     @cached_property
     def due(self) -> list[Line]:
-        """What the rules make of the last request."""
+        """What the rules make of the last request, if the fault lies in what came of it."""
+        if not self.steps or not (self.failure.expected_state or self.steps[-1].veto):
+            return []
         story = Story()
-        return [story.due(step) for step in self.steps][-1] if self.steps else []
+        return [story.due(step) for step in self.steps][-1]
 
     @cached_property
     def comparisons(self) -> list[Comparison] | None:

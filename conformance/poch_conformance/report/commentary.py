@@ -167,6 +167,8 @@ def _payment(event: Paid) -> str:
         payee = f"to seat {target}" if isinstance(target, int) else f"into the {target} pool"
         return f"seat {source} pays {chips} {payee}{reason}"
     if isinstance(target, int):
+        if not event.chips:
+            return f"seat {target} wins the empty {source} pool{reason}"
         return f"seat {target} takes {chips} from the {source} pool{reason}"
     goes = "goes to the house" if target == "house" else f"is added to the {target} pool"
     return f"the {source} pool, {chips}, {goes}" if event.chips else ""

@@ -47,7 +47,10 @@ def frames_of(case: Case) -> list[Frame]:
         if isinstance(step.exchange.reply, State | Dealt):  # other replies change nothing
             frames += _after(case, step, story.tell(step), frames)
     request, reply, _ = last.exchange
-    frames += _after(case, last, [Line(f"{asked(request)} {answered(reply)}")], frames)
+    lines: Sequence[Line] = story.tell(Step(last.exchange))  # without the reference's events
+    if last.veto:
+        lines = [Line(f"{asked(request)} {answered(reply)}")]
+    frames += _after(case, last, lines, frames)
     if frames and state_in(reply):
         lines, scene = frames[-1]
         expected = case.failure.expected_state
@@ -58,7 +61,7 @@ def frames_of(case: Case) -> list[Frame]:
     return frames
 
 
-def _after(case: Case, step: Step, lines: list[Line], frames: list[Frame]) -> list[Frame]:
+def _after(case: Case, step: Step, lines: Sequence[Line], frames: list[Frame]) -> list[Frame]:
     """The frames that a step adds. A deal has two: the cards, and what they bring about."""
     request, reply, _ = step.exchange
     state, scene = state_in(reply), frames[-1].scene if frames else None

@@ -17,6 +17,7 @@ from poch_ref import RuleSet, deal, new_game
 from poch_ref.equipment import BOARDS
 from poch_ref.options import BASES
 
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _OWN_CHOICE = "custom"
 _BOARD_RULE = "1.6"
 
@@ -53,7 +54,7 @@ def to_spec_html(rules: RuleSet | None = None) -> str:
 def _without_title(file: str) -> str:
     path = spec_folder() / file
     text = path.read_text(encoding="utf-8") if path.exists() else ""
-    return re.sub(r"\A(<!--.*?-->\s*)?# .*\n", "", text)
+    return re.sub(r"\A\s*# .*\n", "", _COMMENT.sub("", text))
 
 
 def _groups(chapter: Chapter) -> list[tuple[str, list[Rule]]]:
