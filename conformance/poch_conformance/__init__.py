@@ -1,1 +1,70 @@
-"""A conformance suite for engines of the card game Poch."""
+"""A conformance suite for engines of the card game Poch.
+
+The names in `__all__` and the module `poch_conformance.strategies` are the public API. They are
+imported on first use, so that the `poch` command and the pytest plugin start quickly.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # as `typing` has it, without the time that importing it takes
+if TYPE_CHECKING:
+    from poch_conformance.errors import InputError
+    from poch_conformance.explore.check import check
+    from poch_conformance.protocol.adapter import Adapter, RankingAdapter, serve
+    from poch_conformance.protocol.messages import (
+        DealRequest,
+        Dealt,
+        Hello,
+        MoveRequest,
+        NewRequest,
+        Ranked,
+        RankRequest,
+        Refused,
+        State,
+        Unsupported,
+    )
+    from poch_conformance.referee.audit import audit
+    from poch_conformance.referee.result import Failure, Result, RuleResult
+
+__all__ = [
+    "Adapter",
+    "DealRequest",
+    "Dealt",
+    "Failure",
+    "Hello",
+    "InputError",
+    "MoveRequest",
+    "NewRequest",
+    "RankRequest",
+    "Ranked",
+    "RankingAdapter",
+    "Refused",
+    "Result",
+    "RuleResult",
+    "State",
+    "Unsupported",
+    "audit",
+    "check",
+    "serve",
+]
+
+_HOMES = (  # the cheapest first
+    "errors",
+    "protocol.messages",
+    "protocol.adapter",
+    "referee.result",
+    "referee.audit",
+    "explore.check",
+)
+
+
+def __getattr__(name: str) -> object:
+    for home in _HOMES if name in __all__ else ():
+        module = import_module(f"{__name__}.{home}")
+        if hasattr(module, name):
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

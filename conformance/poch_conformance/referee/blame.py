@@ -10,10 +10,11 @@ from collections.abc import Sequence
 import attrs
 
 from poch_conformance.protocol.rulesets import changed_options, option_line
+from poch_conformance.readings.options import is_valid
 from poch_conformance.referee.explain import Reading, readings_near
 from poch_conformance.referee.ledger import Deviation, Group, Ledger, size_of
 from poch_conformance.referee.result import Failure
-from poch_ref import InvalidSetup, RuleSet
+from poch_ref import RuleSet
 
 _ENOUGH_TO_STAND = 3  # deviations that a reading must explain before chance is ruled out
 _SHARE_EXPLAINED = 0.6  # of a group's examples; the rest may be another fault's
@@ -60,18 +61,14 @@ class Finding:
 
     def _option_line(self) -> str | None:
         """The line for the rule-set file, if just one valid change of an option fits."""
-        fitting = [each for each in self.readings if each.option and _is_valid(each.rules)]
+        fitting = [
+            each
+            for each in self.readings
+            if each.option and is_valid(each.rules.base, changed_options(each.rules))
+        ]
         if len(fitting) > 1 and len({each.option[0] for each in fitting if each.option}) == 1:
             return None
         return next((option_line(*each.option) for each in fitting if each.option), None)
-
-
-def _is_valid(rules: RuleSet) -> bool:
-    try:
-        RuleSet.of(rules.base, **changed_options(rules))
-    except InvalidSetup:
-        return False
-    return True
 
 
 def blame(rules: RuleSet | None, ledger: Ledger, favoured: str | None = None) -> list[Finding]:

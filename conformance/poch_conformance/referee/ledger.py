@@ -66,10 +66,10 @@ class Group:
         self.smallest = min(self.smallest, other.smallest, key=size_of)
 
 
-def size_of(deviation: Deviation) -> tuple[int, int, int]:
-    """Seats, then the length of the last round, then that of the game."""
+def size_of(deviation: Deviation) -> tuple[int, int]:
+    """Seats, then requests."""
     seats = deviation.start.table.players if deviation.start else 0
-    return seats, sum(step.veto is None for step in deviation.steps), len(deviation.game)
+    return seats, len(deviation.game)
 
 
 @attrs.define

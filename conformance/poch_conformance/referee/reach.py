@@ -103,7 +103,8 @@ def _betting_rules(before: Game, stage: Betting, game: Game, moved: Moved) -> It
     if isinstance(following, Betting):
         yield "5.2"
         able = [seat for seat in following.still_in if not lacks_set(game, seat)]
-        if len(able) == 1 and not any(following.stakes):
+        last = len(able) == 1 or (not following.waiting and len(able) > 1)
+        if last and not any(following.stakes):
             yield "5.15"
     elif any(stage.stakes):
         yield lap_rule(rules)

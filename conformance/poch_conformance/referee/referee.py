@@ -59,6 +59,15 @@ class Referee:
     def points(self) -> tuple[Game, ...]:
         return self._track.points if self._track else ()
 
+    @property
+    def start(self) -> Game | None:
+        """The game as it stood before the last deal that could be followed."""
+        return self._track.start if self._track else None
+
+    @property
+    def dealt(self) -> Dealt | None:
+        return self._track.dealt if self._track else None
+
     def judge(self, exchange: Exchange) -> Step:
         request, reply, _ = exchange
         step, faults = Step(exchange), list[Fault]()
@@ -211,7 +220,7 @@ class Referee:
         )
 
     def _record(self, faults: list[Fault]) -> None:
-        history = tuple(self._game), tuple(self._steps), self._track.start if self._track else None
+        history = tuple(self._game), tuple(self._steps), self.start
         for fault in faults:
             charge = fault.charge
             if self._rules is not None:

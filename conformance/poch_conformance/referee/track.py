@@ -37,7 +37,7 @@ class Track:
         self.met: list[str] = []
         self._ledger = ledger
         self._dealer_is_set = dealer_is_set
-        self._dealt: Dealt | None = None
+        self.dealt: Dealt | None = None
         self._passage_start: tuple[Game, ...] = self.points
         self._passage: list[Exchange] = []
 
@@ -65,8 +65,8 @@ class Track:
         """After a fault, take up the game where the engine's state says all about it."""
         if seen.phase == "deal" != before.phase:
             self.points = setups.between_rounds(self.start, seen)
-        elif seen.phase == "play" != before.phase and self._dealt:
-            self.points = setups.at_play_out(self.start, self._dealt, seen)
+        elif seen.phase == "play" != before.phase and self.dealt:
+            self.points = setups.at_play_out(self.start, self.dealt, seen)
         if self.points and setups.is_playable(self.points[0]):
             self.doubt = ()
         else:
@@ -115,7 +115,7 @@ class Track:
             self._judge_dealer(game, exchange, dealt.dealer, faults)
         if dealt.dealer != game.round.dealer:
             game = setups.reseated(game, dealt.dealer, game.round.seats)
-        self.start, self._dealt, self.points = game, dealt, (game,)
+        self.start, self.dealt, self.points = game, dealt, (game,)
         self.close()
         if request.hands is None:
             deal = DEAL_RULES[game.table.rules.deal]
@@ -157,7 +157,7 @@ class Track:
             seats = tuple(seat for seat in game.round.seats if dealt.hands[seat])
             strangers = sum(map(bool, dealt.hands)) > len(seats)
             if rules[0] in ("8.2", *pack_rules(game)) or seats != game.round.seats or strangers:
-                self._dealt, self.doubt = None, rules
+                self.dealt, self.doubt = None, rules
                 self.lose()
 
     def _fault(self, exchange: Exchange, outcome: Outcome) -> Fault:

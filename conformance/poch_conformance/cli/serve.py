@@ -1,0 +1,48 @@
+"""`poch serve`."""
+
+import argparse
+
+from poch_conformance.errors import InputError
+from poch_conformance.protocol.adapter import serve
+from poch_conformance.protocol.rulesets import load_rules
+from poch_conformance.readings.engine import ReferenceAdapter
+from poch_conformance.readings.known import known_misreadings
+from poch_conformance.readings.misreading import Misreading, logic_with
+from poch_conformance.readings.rewire import REFERENCE
+from poch_conformance.text import did_you_mean, printable
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules",
+        metavar="R",
+        action="append",
+        default=[],
+        help="claim this base or rule-set file (repeatable; default: the three bases)",
+    )
+    parser.add_argument(
+        "--misread",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="play with this catalogued misreading, to see a failure (repeatable)",
+    )
+    parser.add_argument("--list-misreadings", action="store_true", help="print the catalogue")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.list_misreadings:
+        for each in known_misreadings().values():
+            print(f"{each.rule:<5} {each.id}: {each.claim}")
+        return 0
+    misreadings = [_misreading(name) for name in args.misread]
+    claims = [load_rules(name) for name in args.rules] or [each.rules for each in misreadings[:1]]
+    serve(ReferenceAdapter(claims, logic_with(misreadings) if misreadings else REFERENCE))
+    return 0
+
+
+def _misreading(name: str) -> Misreading:
+    known = known_misreadings()
+    if name not in known:
+        raise InputError(f"No misreading is called `{printable(name)}`.{did_you_mean(name, known)}")
+    return known[name]

@@ -1,0 +1,52 @@
+"""Stacks and pools built to reach the limits: short, exactly enough, one too few."""
+
+from random import Random
+
+from poch_ref import RuleSet
+from poch_ref.equipment import BOARDS
+
+STACKS = ("own", "tiny", "steps", "one_short", "below_ante", "modest", "rich", "huge")
+POOLS = ("empty", "carried", "one_full")
+
+
+def least_stack(rules: RuleSet) -> int:
+    """The fewest chips with which a seat is not broke; under `debt`, none."""
+    if rules.debt:
+        return 0
+    short = rules.ante == "chosen" or rules.broke == "plays-short"
+    return 1 if short else len(BOARDS[rules.board].ante_pools)
+
+
+def build_stacks(
+    rules: RuleSet, players: int, theme: str, random: Random
+) -> tuple[int, ...] | None:
+    """None leaves the stacks to the engine."""
+    ante, seats = len(BOARDS[rules.board].ante_pools), range(players)
+    match theme:
+        case "tiny":
+            stacks = [ante + random.choice([0, 0, 1, 1, 2, 3, 4, 6]) for _ in seats]
+        case "steps":
+            stacks = [ante + 1 + step * random.randint(1, 3) for step in seats]
+        case "one_short":
+            stacks = [ante + random.randint(0, 4), *(random.randint(25, 60) for _ in seats[1:])]
+        case "below_ante":
+            stacks = [random.randint(-4, ante), *(random.randint(-2, 3 * ante) for _ in seats[1:])]
+        case "modest":
+            stacks = [random.randint(ante, 3 * ante + players) for _ in seats]
+        case "rich":
+            stacks = [random.randint(200, 300) for _ in seats]
+        case "huge":  # past 16 bits, yet few enough for an engine that counts through its bets
+            stacks = [random.choice([1_000, 33_000, 66_000]) + random.randrange(99) for _ in seats]
+        case _:
+            return None
+    random.shuffle(stacks)
+    return tuple(stacks if rules.debt else (max(each, least_stack(rules)) for each in stacks))
+
+
+def build_pools(rules: RuleSet, theme: str, random: Random) -> dict[str, int] | None:
+    pools = BOARDS[rules.board].ante_pools
+    if theme == "carried":
+        return {pool: random.randint(1, 13) for pool in pools if random.random() < 0.7} or None
+    if theme == "one_full":
+        return {random.choice(pools): random.choice([1, 25, 101, 300])}
+    return None

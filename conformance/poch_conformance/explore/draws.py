@@ -1,0 +1,72 @@
+"""The cases of the properties, drawn by Hypothesis from a seed.
+
+Only drawing is left to Hypothesis. A failure does not end a property, since one fault must not
+hide the next, and it is shrunk as a game, since a Hypothesis seed replays on no other engine.
+"""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import TypeVar
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
+from hypothesis import strategies as st
+
+from poch_conformance.explore.ranking import RANKING_THEMES
+from poch_conformance.explore.scenario import Scenario, Situation
+
+T = TypeVar("T")
+
+_BATCH = 40
+# Hypothesis mixes the larger numbers that it finds in loaded source files into what it draws.
+# Drawing only small ones keeps a seed's cases the same whatever else is imported.
+_SEEDS = st.tuples(*[st.integers(0, 63)] * 5).map(lambda parts: int.from_bytes(bytes(parts)))
+
+
+@st.composite
+def scenarios(draw: st.DrawFn, situation: Situation, sizes: Sequence[int]) -> Scenario:
+    players, rounds = draw(st.sampled_from(sizes)), draw(st.sampled_from(situation.rounds))
+    return Scenario(
+        players=players,
+        dealer=draw(st.integers(0, players - 1)),
+        stacks=draw(st.sampled_from(situation.stacks)),
+        pools=draw(st.sampled_from(situation.pools)),
+        cards=tuple(draw(st.sampled_from(situation.cards)) for _ in range(rounds)),
+        manners=tuple(draw(st.sampled_from(situation.manners)) for _ in range(rounds)),
+        rounds=rounds,
+        until=draw(st.sampled_from(situation.until)),
+        probing=draw(st.sampled_from(situation.probing)),
+        seed=draw(_SEEDS),
+    )
+
+
+def comparisons() -> st.SearchStrategy[tuple[tuple[str, ...], int]]:
+    """The themes of the deals in one `rank` request, and a seed."""
+    themes = st.tuples(*[st.sampled_from(RANKING_THEMES)] * 3)
+    return st.tuples(themes.map(lambda drawn: (*drawn, "sets", "sets", "twins")), _SEEDS)
+
+
+def drawn_from(strategy: st.SearchStrategy[T], random: Random) -> Iterator[T]:
+    """Examples without end."""
+    while True:
+        yield from _batch(strategy, random.getrandbits(64))
+
+
+def _batch(strategy: st.SearchStrategy[T], batch_seed: int) -> list[T]:
+    examples: list[T] = []
+
+    @seed(batch_seed)
+    @settings(
+        max_examples=_BATCH,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @given(strategy)
+    def collect(example: T) -> None:
+        examples.append(example)
+
+    collect()
+    return examples

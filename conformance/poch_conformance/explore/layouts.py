@@ -1,0 +1,261 @@
+"""Deals built to reach what a shuffle seldom brings. Each is one that the dealer could deal."""
+
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import NamedTuple
+
+from poch_conformance.protocol.messages import Hands
+from poch_conformance.readings.deals import hand_sizes
+from poch_ref import Game
+from poch_ref.equipment import SUITS
+from poch_ref.sweepstake import turned_card_owner
+
+_SHAPES = (
+    (4,),
+    (4,),
+    (3,),
+    (3,),
+    (2,),
+    (2,),
+    (1,),
+    (2, 2),
+    (3, 2),
+    (3, 3),
+    (2, 2, 2),
+    (4, 2),
+    (4, 3),
+)
+_BUNDLES = ("KQ", "KQ", "789", "789", "678", "89T", "234", "345", "A23", "9TJ", "6789", "QJ", "AK")
+
+
+class Deal(NamedTuple):
+    hands: Hands
+    turned: str
+    rivals: tuple[int, ...] = ()  # the seats that should meet at the showdown, if any
+
+
+class Layout:
+    """A deal in the making. Wishes that cannot be met are dropped, so it always comes out valid."""
+
+    def __init__(self, game: Game, random: Random, trump: str | None = None) -> None:
+        self.game, self.random = game, random
+        self.seats, self.ranks = game.round.seats, game.table.pack.ranks
+        self.trump = trump or random.choice(SUITS)
+        self.sizes = hand_sizes(game)
+        self.hands: list[list[str]] = [[] for _ in self.sizes]
+        self.stock = dict.fromkeys(random.sample(game.pack, len(game.pack)))
+        self.turned = ""
+        self.plain: tuple[int, ...] = ()  # seats whose other cards should pair as little as can be
+        self.rivals: tuple[int, ...] = ()
+
+    def turn(self, rank: str | None = None) -> None:
+        """Choose the turned card. It is chosen first, so that there always is one."""
+        self.turned = (rank if rank and rank in self.ranks else self.any_rank()) + self.trump
+        if self.game.table.rules.deal == "boxed":
+            self.give(self.game.round.dealer, [self.turned])
+        else:
+            del self.stock[self.turned]
+
+    def give(self, seat: int, cards: Iterable[str]) -> None:
+        for card in cards:
+            if card in self.stock and len(self.hands[seat]) < self.sizes[seat]:
+                del self.stock[card]
+                self.hands[seat].append(card)
+
+    def give_rank(self, seat: int, rank: str, count: int = 1) -> None:
+        """Make the seat's group of this rank so large, from any suits."""
+        lacking = count - sum(card[0] == rank for card in self.hands[seat])
+        self.give(seat, [card for card in self.stock if card[0] == rank][: max(0, lacking)])
+
+    def bury(self, wanted: Callable[[str], bool]) -> None:
+        """Keep these cards out of the hands, as far as the pack can spare them."""
+        spare = len(self.stock) - sum(self.sizes) + sum(map(len, self.hands))
+        for card in [card for card in self.stock if wanted(card)][:spare]:
+            del self.stock[card]
+
+    def any_rank(self) -> str:
+        """Any rank, but more often one at an end of the order, or the ten."""
+        edges = self.ranks[:2] + self.ranks[-2:] + "T"
+        return self.random.choice(edges if self.random.random() < 0.3 else self.ranks)
+
+    def some_seats(self, count: int) -> tuple[int, ...]:
+        return tuple(self.random.sample(self.seats, min(count, len(self.seats))))
+
+    def finish(self) -> Deal:
+        for seat in (*self.plain, *self.seats):
+            hand = self.hands[seat]
+            while len(hand) < self.sizes[seat]:
+                card = self._least_pairing(hand) if seat in self.plain else next(iter(self.stock))
+                del self.stock[card]
+                hand.append(card)
+            self.random.shuffle(hand)
+        return Deal(tuple(map(tuple, self.hands)), self.turned, self.rivals)
+
+    def _least_pairing(self, hand: list[str]) -> str:
+        held = [card[0] for card in hand]
+        for card in self.stock:
+            if card[0] not in held:
+                return card
+        return min(self.stock, key=lambda card: (held.count(card[0]), self.ranks.index(card[0])))
+
+
+def any_cards(layout: Layout) -> None:
+    layout.turn()
+
+
+def claims(layout: Layout) -> None:
+    """Marriages and runs: whole, split, in the wrong suit, rivals, or lacking the turned card."""
+    random = layout.random
+    low = random.randrange(len(layout.ranks) - 5)
+    rivals = [layout.ranks[low : low + 3], layout.ranks[low + 3 : low + 6]]
+    bundles = rivals if random.random() < 0.25 else random.sample(_BUNDLES, random.randint(1, 3))
+    layout.turn(random.choice(bundles[0] if random.random() < 0.4 else "AKQJT2" + layout.ranks))
+    owner = (
+        turned_card_owner(layout.game) if layout.game.table.rules.turned_card != "next" else None
+    )
+    due_next = layout.seats[sum(layout.sizes) % len(layout.seats)]
+    for number, bundle in enumerate(bundles):
+        likely = random.choice([layout.game.round.dealer, due_next]) if owner is None else owner
+        seat = likely if number == 0 and random.random() < 0.6 else random.choice(layout.seats)
+        suit = layout.trump if random.random() < 0.85 else random.choice(SUITS)
+        cards = [rank + suit for rank in bundle]
+        if random.random() < 0.2:
+            stray = cards.pop(random.randrange(len(cards)))
+            layout.give(random.choice(layout.seats), [stray])
+            cards.append(stray[0] + random.choice(SUITS))
+        layout.give(seat, cards)
+
+
+def sets(layout: Layout) -> None:
+    """Fours, threes, pairs, two pairs and full houses, against each other."""
+    random = layout.random
+    layout.turn()
+    layout.plain = layout.rivals = layout.some_seats(random.randint(2, 4))
+    alike = random.choice(_SHAPES)[:1] if random.random() < 0.4 else None
+    for seat in layout.rivals:
+        shape = random.choice(_SHAPES)
+        for size in (*alike, *shape[1:]) if alike else shape:
+            for _ in range(4):
+                rank = layout.any_rank()
+                if sum(card[0] == rank for card in layout.stock) >= size:
+                    break
+            layout.give_rank(seat, rank, size)
+
+
+def equal_sets(layout: Layout) -> None:
+    """Equal pairs or equal highest cards, so that the tie-break decides."""
+    random = layout.random
+    size = 2 if layout.game.table.rules.need_set or random.random() < 0.6 else 1
+    top = len(layout.ranks) - 1 - random.choice([0, 0, 1, 2, random.randrange(len(layout.ranks))])
+    layout.turn(random.choice(layout.ranks[:top] or layout.ranks[1:]))
+    layout.plain = layout.rivals = layout.some_seats(2 if size == 2 else random.randint(2, 4))
+    for seat in layout.rivals:
+        layout.give_rank(seat, layout.ranks[top], size)
+    if size == 1:
+        layout.bury(lambda card: card[0] in layout.ranks[top:])
+
+
+def twins(layout: Layout) -> None:
+    """Two, three or four hands with the same ranks, or the same but for one side card."""
+    random = layout.random
+    count = 2 if layout.game.table.rules.need_set else random.choice([2, 2, 2, 3, 3, 4])
+    layout.plain = layout.rivals = layout.some_seats(count)
+    size = min(layout.sizes[seat] for seat in layout.rivals)
+    ranks = [*random.sample(layout.ranks[1:], len(layout.ranks) - 1), layout.ranks[0]]
+    pairs = 0 if len(layout.rivals) > 2 else max(random.choice([0, 1, 1, 2]), size - len(ranks) + 1)
+    pairs = min(pairs, size // 2)
+    shared = [(rank, 2 if place < pairs else 1) for place, rank in enumerate(ranks[: size - pairs])]
+    spare = ranks[size - pairs :]
+    layout.turn(random.choice(spare or ranks))
+    odd_one = random.choice(layout.rivals) if spare and random.random() < 0.45 else None
+    changed = random.choice(shared[pairs:] or shared)
+    for seat in layout.rivals:
+        for rank, group in shared:
+            other = seat == odd_one and (rank, group) == changed
+            layout.give_rank(seat, random.choice(spare) if other else rank, group)
+    for seat in layout.rivals:  # an extra card is the lowest, so that a shorter hand runs out
+        layout.give(seat, sorted(layout.stock, key=lambda card: layout.ranks.index(card[0]))[:1])
+
+
+def no_pairs(layout: Layout) -> None:
+    """Hands without a set, in all seats or in all but one or two."""
+    layout.turn()
+    layout.plain = layout.some_seats(len(layout.seats) - layout.random.choice([0, 1, 1, 2]))
+
+
+def long_suits(layout: Layout) -> None:
+    """Runs of a suit in one hand: a poker player's flush, and the quickest way out."""
+    random = layout.random
+    layout.turn()
+    plain_suits = [suit for suit in SUITS if suit != layout.trump]
+    for seat in layout.some_seats(random.choice([1, 1, 2])):
+        for suit in random.sample(plain_suits, 3):
+            room = layout.sizes[seat] - len(layout.hands[seat])
+            low = max(0, random.choice([0, len(layout.ranks) - room]))
+            layout.give(seat, [rank + suit for rank in layout.ranks[low:]])
+
+
+def ladder(layout: Layout) -> None:
+    """Ranks that climb from seat to seat, past the top and round again."""
+    random = layout.random
+    layout.turn()
+    suit, low = random.choice(SUITS), random.randrange(len(layout.ranks))
+    for step, rank in enumerate(layout.ranks[low:] + layout.ranks[:low]):
+        suit = suit if random.random() < 0.7 else random.choice(SUITS)
+        layout.give(layout.seats[step % len(layout.seats)], [rank + suit])
+
+
+def few_openers(layout: Layout) -> None:
+    """No seven or ace at all, or all of them with one or two seats."""
+    random = layout.random
+    layout.turn(random.choice("89TJQK"))
+    openers = [card for card in layout.stock if card[0] in "7A"]
+    if random.random() < 0.4:
+        layout.bury(openers.__contains__)
+    holders = layout.some_seats(random.choice([1, 2]))
+    layout.give(holders[0], openers[: random.choice([0, 1, 1, 8])])
+    layout.bury(openers.__contains__)
+    for seat in holders:
+        layout.give(seat, openers)
+
+
+def small_cards(layout: Layout) -> None:
+    """Aces and low cards for some seats, so that counts run long and end close to 31."""
+    layout.turn()
+    small = [card for card in layout.stock if card[0] in "A234567"]
+    for seat in layout.some_seats(layout.random.randint(1, 3)):
+        layout.give(seat, layout.random.sample(small, min(len(small), 4)))
+
+
+def no_prizes(layout: Layout) -> None:
+    """A sweepstake that pays nobody, or one seat only, so that the stacks stay as they are set."""
+    layout.turn(layout.random.choice("89" if layout.game.table.rules.deal == "boxed" else "K8"))
+    layout.bury(lambda card: card[1] == layout.trump and card[0] in "2AKQJT")
+    layout.bury(lambda card: card[1] == layout.trump)
+    prizes = [rank + layout.trump for rank in "2AKQJT"]
+    layout.give(layout.random.choice(layout.seats), prizes)
+
+
+THEMES: dict[str, Callable[[Layout], None]] = {
+    theme.__name__: theme
+    for theme in (
+        any_cards,
+        claims,
+        sets,
+        equal_sets,
+        twins,
+        no_pairs,
+        long_suits,
+        ladder,
+        few_openers,
+        small_cards,
+        no_prizes,
+    )
+}
+
+
+def build_deal(game: Game, theme: str, random: Random, trump: str | None = None) -> Deal:
+    """A deal on this theme for the round that `game` is about to begin."""
+    layout = Layout(game, random, trump)
+    THEMES[theme](layout)
+    return layout.finish()

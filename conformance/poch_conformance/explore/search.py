@@ -1,0 +1,196 @@
+"""The search for faults under one rule set: shares out the requests, and keeps what was seen."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from random import Random
+
+import attrs
+
+from poch_conformance.explore import exhaustive
+from poch_conformance.explore.draws import comparisons, drawn_from, scenarios
+from poch_conformance.explore.driver import Driver
+from poch_conformance.explore.examples import example_scripts
+from poch_conformance.explore.ranking import rank_request
+from poch_conformance.explore.scenario import Scenario, Situation
+from poch_conformance.explore.script import Performance, Script
+from poch_conformance.explore.session import OutOfRequests, Session
+from poch_conformance.explore.shuffle import Sample
+from poch_conformance.explore.situations import HAND_RANKING_ORDER, PROPERTIES, directed_situations
+from poch_conformance.protocol.link import Link, LinkDown
+from poch_conformance.protocol.messages import DealRequest, Dealt, Exchange, NewRequest, State
+from poch_conformance.referee.ledger import Ledger
+from poch_ref import RuleSet
+
+EXAMPLES = "the spec's examples"
+SMALL_GAMES = "every small line of betting"
+
+_SHARES = {EXAMPLES: 12, HAND_RANKING_ORDER: 0.3, SMALL_GAMES: 40}
+_WINDOW = 600  # requests after which an engine that is wrong more often than right is given up
+
+
+@attrs.frozen
+class Task:
+    """One process's part of the search: it is the `part`th of `parts`, counted from 0."""
+
+    rules: RuleSet
+    seed: int
+    requests: float
+    seconds: float = math.inf
+    long: bool = False
+    part: int = 0
+    parts: int = 1
+
+
+@attrs.define
+class Survey:
+    """What a search saw. `stopped` says why it ended early, `unfinished` what it left undone."""
+
+    ledger: Ledger = attrs.Factory(Ledger)
+    sample: Sample = attrs.Factory(Sample)
+    cases: Counter[str] = attrs.Factory(Counter)
+    unfinished: set[str] = attrs.Factory(set)
+    first_deal: tuple[Exchange, ...] = ()
+    requests: int = 0
+    lists_moves: bool = False
+    stopped: str | None = None
+    interrupted: bool = False
+
+    def merge(self, other: "Survey") -> None:
+        self.ledger.merge(other.ledger)
+        self.sample.merge(other.sample)
+        self.cases.update(other.cases)
+        self.unfinished |= other.unfinished
+        self.first_deal = self.first_deal or other.first_deal
+        self.requests += other.requests
+        self.lists_moves |= other.lists_moves
+        self.stopped = self.stopped or other.stopped
+        self.interrupted |= other.interrupted
+
+
+class _Hopeless(Exception):
+    pass
+
+
+class Search:
+    """Runs the activities in turn, so that the search is balanced wherever it is cut off."""
+
+    def __init__(
+        self, link: Link, task: Task, report: Callable[[int, int], None] | None = None
+    ) -> None:
+        self._task, self._report, self._first = task, report, link.sent
+        self._deadline = time.monotonic() + task.seconds
+        self._session = Session(link, task.rules, link.sent + task.requests, self._random("seeds"))
+        self._session.watch = self._watch
+        self._driver = Driver(self._session)
+        self._survey = Survey(self._session.referee.ledgers[task.rules])
+        self._previous: Exchange | None = None
+        self._balance = self._watched = 0
+
+    def run(self) -> Survey:
+        survey = self._survey
+        try:
+            self._take_turns()
+        except OutOfRequests:
+            pass
+        except _Hopeless:
+            survey.stopped = "the engine is wrong more often than right: mend these faults first"
+        except LinkDown as error:
+            survey.stopped = str(error)
+        except KeyboardInterrupt:
+            survey.stopped, survey.interrupted = "interrupted", True
+        self._session.referee.finish()
+        survey.ledger.checks["9.3"] += 1
+        survey.requests = self._session.link.sent - self._first
+        return survey
+
+    def _take_turns(self) -> None:
+        link, survey = self._session.link, self._survey
+        activities = self._activities() if self._session.sizes else {}
+        spent = dict.fromkeys(activities, 0.0)
+        survey.unfinished = {EXAMPLES, SMALL_GAMES} & activities.keys()
+        while self._session.sizes:
+            name = min(spent, key=spent.__getitem__)
+            (share, cases), sent = activities[name], link.sent
+            if next(cases, False):
+                survey.cases[name] += 1
+                spent[name] += max(1, link.sent - sent) / share
+            else:
+                del spent[name]
+                survey.unfinished.discard(name)
+            if self._report:
+                self._report(link.sent - self._first, len(survey.ledger.groups))
+
+    def _activities(self) -> dict[str, tuple[float, Iterator[bool]]]:
+        """By name: the share of the requests, and an iterator that plays a case at each step."""
+        session, task = self._session, self._task
+        activities = {EXAMPLES: (_SHARES[EXAMPLES], self._perform(example_scripts(session)))}
+        for name, situation in PROPERTIES.items():
+            drawn = drawn_from(scenarios(situation, tuple(session.sizes)), self._random(name))
+            activities[name] = situation.share, self._play(drawn)
+        if "rank" in session.can:
+            activities[HAND_RANKING_ORDER] = _SHARES[HAND_RANKING_ORDER], self._compare()
+        for name, situation in directed_situations(task.rules, session.can, session.sizes).items():
+            activities[name] = situation.share, self._play(self._directed(name, situation))
+        if task.long and exhaustive.is_possible(session):
+            games = exhaustive.small_games(task.rules, Random(task.seed))
+            activities[SMALL_GAMES] = _SHARES[SMALL_GAMES], self._perform(games, whole=True)
+        return activities
+
+    def _random(self, purpose: str) -> Random:
+        return Random(f"{self._task.seed} {self._task.part} {purpose}")
+
+    def _directed(self, name: str, situation: Situation) -> Iterator[Scenario]:
+        random = self._random(name)
+        while True:
+            yield situation.scenario(self._session.sizes, random)
+
+    def _play(self, drawn: Iterable[Scenario]) -> Iterator[bool]:
+        for scenario in drawn:
+            self._driver.play(scenario)
+            yield True
+
+    def _perform(self, scripts: Iterable[Script], *, whole: bool = False) -> Iterator[bool]:
+        for script in islice(scripts, self._task.part, None, self._task.parts):
+            played = Performance(self._session, improvise=not whole).play(script)
+            self._survey.cases[f"{SMALL_GAMES} cut short"] += whole and not played.faithful
+            yield True
+
+    def _compare(self) -> Iterator[bool]:
+        for themes, seed in drawn_from(comparisons(), self._random(HAND_RANKING_ORDER)):
+            if request := rank_request(self._session, themes, Random(seed)):
+                self._session.ask(request)
+            yield True
+
+    def _watch(self, exchange: Exchange) -> None:
+        request, reply, _ = exchange
+        found = self._session.referee.found
+        if type(reply) is Dealt:
+            self._survey.lists_moves |= reply.state.legal is not None
+            if isinstance(request, DealRequest) and request.hands is None:
+                self._count_deal(exchange, reply)
+        if found and found[-1].charge.kind not in ("legal", "rank"):
+            self._balance -= 1
+        elif type(reply) is State:
+            self._balance += 1
+        self._previous, self._watched = exchange, self._watched + 1
+        if self._watched % _WINDOW == 0:
+            if self._balance < 0:
+                raise _Hopeless
+            self._balance = 0
+        if time.monotonic() > self._deadline:
+            raise OutOfRequests
+
+    def _count_deal(self, exchange: Exchange, dealt: Dealt) -> None:
+        referee, survey = self._session.referee, self._survey
+        start = referee.start
+        if start and referee.dealt is dealt and all(d.charge.kind != "deal" for d in referee.found):
+            survey.sample.add(start, dealt)
+            if (
+                not survey.first_deal
+                and self._previous
+                and type(self._previous.request) is NewRequest
+            ):
+                survey.first_deal = (self._previous, exchange)

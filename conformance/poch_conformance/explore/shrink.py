@@ -1,0 +1,158 @@
+"""Finds the smallest game that shows a finding, and makes sure that it fails in a new process."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from random import Random
+
+import attrs
+import msgspec
+
+from poch_conformance.explore.edits import edits, without_asides
+from poch_conformance.explore.script import Performance, Script, scripts_of
+from poch_conformance.explore.session import OutOfRequests, Session
+from poch_conformance.protocol.link import Link, LinkDown
+from poch_conformance.protocol.messages import Dealt, NewRequest, RankRequest, State
+from poch_conformance.referee.blame import Finding
+from poch_conformance.referee.laws import chips_on
+from poch_conformance.referee.ledger import Deviation
+from poch_conformance.referee.result import Failure
+from poch_ref import RuleSet
+
+_KEPT_FOR_PROOF = 0.25  # of the requests, to play the smallest game again in a new process
+_FATAL_TRIES = 8  # where each failure costs a process
+
+
+def size(deviation: Deviation) -> tuple[int, ...]:
+    """Seats, rounds, requests, chips."""
+    request, reply, _ = deviation.game[0]
+    if not isinstance(request, NewRequest):
+        return (
+            0,
+            0,
+            len(deviation.game),
+            len(request.pairs) if isinstance(request, RankRequest) else 0,
+        )
+    rounds = sum(isinstance(each.reply, Dealt) for each in deviation.game)
+    chips = abs(chips_on(reply)) if isinstance(reply, State) else 0
+    return request.players, rounds, len(deviation.game), chips
+
+
+class Shrinker:
+    """Works on one finding, until `link.sent` reaches `limit`."""
+
+    def __init__(self, link: Link, rules: RuleSet, finding: Finding, limit: int, seed: str) -> None:
+        self._link, self._rules, self._finding, self._limit = link, rules, finding, limit
+        self._random = Random(seed)
+        self.best = finding.failure(min(finding.witnesses(), key=size))
+
+    def failure(self) -> Failure:
+        with suppress(OutOfRequests, LinkDown):
+            self._shrink()
+        return self.best
+
+    def _shrink(self) -> None:
+        finding = self._finding
+        witness = min(finding.witnesses(), key=size)
+        if self._needs_earlier_game(witness):
+            return
+        sent = self._link.sent
+        smallest = self._reduce(witness, self._limit - (self._limit - sent) * _KEPT_FOR_PROOF)
+        if smallest is not witness:
+            again = self._afresh(self._scripts(smallest))
+            if again.found or not again.faithful:
+                witness = smallest
+        self.best = finding.failure(witness)
+        self._blame_asides(witness)
+
+    def _reduce(self, best: Deviation, limit: float) -> Deviation:
+        session = Session(self._link, self._rules, limit, self._random)
+        tries = _FATAL_TRIES if self._finding.rule in ("9.1", "9.2") else float("inf")
+        tried: set[str] = set()
+        with suppress(OutOfRequests, LinkDown):
+            improved = True
+            while improved:
+                improved = False
+                for script in edits(self._scripts(best)[-1], session, self._random):
+                    if (key := _key(script)) in tried:
+                        continue
+                    tried.add(key)
+                    fewer_seats = script.new and script.new.players < size(best)[0]
+                    longest = len(best.game) + (20 if fewer_seats else 0)
+                    found = self._try(session, script, longest)
+                    tries -= found is not None
+                    if found and size(found) < size(best):
+                        best, improved = found, tries > 0
+                    if improved or tries <= 0:
+                        break
+        return best
+
+    def _try(self, session: Session, script: Script, longest: int) -> Deviation | None:
+        wanted = self._finding.is_shown_by
+        return Performance(session, wanted, improvise=True, longest=longest).play(script).found
+
+    def _afresh(self, scripts: Sequence[Script]) -> Performance:
+        """Play these games in a new process."""
+        self._link.restart()
+        session = Session(self._link, self._rules, self._limit, self._random)
+        for script in scripts[:-1]:
+            Performance(session, improvise=True).play(script)
+        return Performance(session, self._finding.is_shown_by).play(scripts[-1])
+
+    def _scripts(self, deviation: Deviation) -> list[Script]:
+        return scripts_of(deviation.game, self._rules)
+
+    def _needs_earlier_game(self, witness: Deviation) -> bool:
+        """9.7: if the fault shows only after another game, `new` left something behind."""
+        scripts = self._scripts(witness)
+        alone = self._afresh(scripts)
+        if alone.found or not alone.faithful:
+            return False
+        for earlier in (*scripts_of(witness.earlier, self._rules), *scripts):
+            for length in dict.fromkeys([1, 2, 4, len(earlier.actions)]):
+                part = attrs.evolve(earlier, actions=earlier.actions[:length])
+                if found := self._afresh([part, *scripts]).found:
+                    failure = attrs.evolve(
+                        self._finding.failure(found), game=found.earlier + found.game
+                    )
+                    self._reblame(failure, "9.7", "only after an earlier game")
+                    return True
+        return False
+
+    def _blame_asides(self, witness: Deviation) -> None:
+        """8.3, 9.9: if the fault needs a refused move or a comparison, that changed the game."""
+        script = self._scripts(witness)[-1]
+        asides = [each.request for each in script.actions[:-1] if each.kind == "aside"]
+        followed = all(
+            step.games or step.veto
+            for step in witness.steps[:-1]
+            if not isinstance(step.exchange.request, RankRequest)
+        )
+        if (
+            not asides
+            or not followed
+            or self._finding.rule[0] == "9"
+            or not self._afresh([script]).found
+        ):
+            return
+        without = self._afresh([without_asides(script)])
+        if without.faithful and not without.found:
+            if all(isinstance(request, RankRequest) for request in asides):
+                self._reblame(self.best, "9.9", "only after a `rank` request")
+            else:
+                self._reblame(self.best, "8.3", "only after a refused move")
+
+    def _reblame(self, failure: Failure, rule: str, when: str) -> None:
+        self.best = attrs.evolve(
+            failure,
+            rule=rule,
+            message=f"{failure.message}, but {when}",
+            candidates=tuple(each for each in (failure.rule,) if each != rule),
+            explanation=None,
+            option=None,
+        )
+
+
+def _key(script: Script) -> str:
+    """What is asked for, without the numbers that the link gave the requests."""
+    requests = [script.new, *(each.request for each in script.actions)]
+    return repr([msgspec.structs.replace(each, id=0) for each in requests if each])
