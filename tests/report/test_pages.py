@@ -65,9 +65,9 @@ def test_the_spec_draws_the_five_boards_and_shows_each_rules_code(spec):
 
 
 def test_markdown_lets_no_html_or_script_through():
-    html = markup.markdown("<img src=x> [a](javascript:alert(1)) [b](../docs/x.md) 5.12 and 0.5")
+    html = markup.markdown("<img src=x> [a](javascript:alert(1)) [b](../docs/x.md) 5.12 and 5.3%")
     assert html == (
-        '<p>&lt;img src=x&gt; [a](javascript:alert(1)) b <a href="#5.12">5.12</a> and 0.5</p>\n'
+        '<p>&lt;img src=x&gt; [a](javascript:alert(1)) b <a href="#5.12">5.12</a> and 5.3%</p>\n'
     )
 
 

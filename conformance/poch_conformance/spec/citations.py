@@ -12,7 +12,7 @@ import attrs
 import poch_ref
 from poch_conformance.spec.rules import rule_order
 
-RULE_NUMBER = re.compile(r"(?<![\w.])[1-9]\.[1-9]\d*(?!\w|\.\d)")
+RULE_NUMBER = re.compile(r"(?<![\w.])[1-9]\.[1-9]\d*(?![\w%]|\.\d)")
 
 
 @attrs.frozen
