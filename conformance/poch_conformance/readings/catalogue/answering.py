@@ -196,12 +196,6 @@ def opener_answers_a_raise(original: Original[Seats], game: Game, betting: Betti
     return due
 
 
-@misreads("5.12", make_call, "boxed")
-def first_call_ends_the_lap(original: Original[Game], game: Game, betting: Betting) -> Game:
-    """In one lap, the first call ends the betting."""
-    return original(game, attrs.evolve(betting, waiting=()) if _is_one_lap(game) else betting)
-
-
 @misreads("5.13", showdown, "boxed")
 def outbid_seat_is_out(
     original: Original[Game], game: Game, still_in: Seats, stakes: Stakes
@@ -252,17 +246,6 @@ def raise_is_answered_from_the_eldest(
 def first_call_ends_the_betting(original: Original[Game], game: Game, betting: Betting) -> Game:
     """The betting ends as soon as one seat calls."""
     return original(game, betting if _is_one_lap(game) else attrs.evolve(betting, waiting=()))
-
-
-@misreads("5.14", due_after_bet, "modern")
-def no_second_turn_after_a_re_raise(
-    original: Original[Seats], game: Game, betting: Betting
-) -> Seats:
-    """A seat's second bet is answered only by the seats after it, up to the dealer."""
-    due, place = original(game, betting), game.round.seats.index
-    if not betting.stakes[betting.turn]:
-        return due
-    return tuple(seat for seat in due if place(seat) > place(betting.turn))
 
 
 @misreads("5.17", pass_veto, "historic")

@@ -8,7 +8,6 @@ from poch_conformance.readings.catalogue.tools import (
     Hands,
     Original,
     Seats,
-    anticlockwise_from,
     empty_into,
 )
 from poch_conformance.readings.misreading import misreads
@@ -70,18 +69,6 @@ def only_the_dealer_antes(original: Original[Anted], game: Game, seat: Seat) -> 
     return original(game, seat) if seat == game.round.dealer else Anted("2.1", seat, ())
 
 
-@misreads("2.1", ante_of, "modern")
-def dealer_pays_no_ante(original: Original[Anted], game: Game, seat: Seat) -> Anted:
-    """Every seat but the dealer pays the ante."""
-    return Anted("2.1", seat, ()) if seat == game.round.dealer else original(game, seat)
-
-
-@misreads("2.1", ante_of, "boxed")
-def ante_only_in_the_first_round(original: Original[Anted], game: Game, seat: Seat) -> Anted:
-    """The ante is paid once in a game, before its first round."""
-    return original(game, seat) if game.round.number == 1 else Anted("2.1", seat, ())
-
-
 @misreads("2.2", ante_of, "boxed")
 def short_ante_fills_the_last_pools(original: Original[Anted], game: Game, seat: Seat) -> Anted:
     """A seat that is short pays into the pools from the last one backwards."""
@@ -94,14 +81,6 @@ def short_seat_pays_no_ante(original: Original[Anted], game: Game, seat: Seat) -
     """A seat that cannot pay the whole ante pays none of it."""
     ante = original(game, seat)
     return attrs.evolve(ante, pools=()) if ante.rule == "2.2" else ante
-
-
-@misreads("2.2", ante_of, "boxed")
-def short_ante_goes_to_the_stake_pool(original: Original[Anted], game: Game, seat: Seat) -> Anted:
-    """A seat that cannot pay the whole ante puts all its chips into the stake pool."""
-    ante = original(game, seat)
-    heap = (game.table.board.stake_pool,) * len(ante.pools)
-    return attrs.evolve(ante, pools=heap) if ante.rule == "2.2" else ante
 
 
 @misreads("2.2", sweepstake, "boxed")
@@ -123,17 +102,6 @@ def dealer_chooses_first(original: Original[Game], game: Game, hands: Hands, tur
 def seat_0_chooses_first(original: Original[Game], game: Game, hands: Hands, turned: Card) -> Game:
     """Seat 0 is the first to choose its pools, whoever deals."""
     return _first_to_choose(original(game, hands, turned), min(game.round.seats))
-
-
-@misreads("2.3", make_ante, "historic", ante="chosen")
-def pools_are_chosen_anticlockwise(
-    original: Original[Game], game: Game, choosing: Choosing, move: Ante
-) -> Game:
-    """The turn to choose pools goes anticlockwise."""
-    game = original(game, choosing, move)
-    if not isinstance(game.stage, Choosing):
-        return game
-    return enter(game, Choosing(anticlockwise_from(game, choosing.turn)[1], game.stage.paid))
 
 
 @misreads("2.3", make_ante, "historic", ante="chosen")

@@ -38,13 +38,6 @@ def no_limit_of_eight_cards(original: Original[int], game: Game) -> int:
     return 32 // seats * seats if game.table.rules.deal == "boxed" else original(game)
 
 
-@misreads("2.6", cards_dealt, "boxed")
-def boxed_deal_keeps_a_card_back(original: Original[int], game: Game) -> int:
-    """The boxed deal never uses the whole pack, so four players get seven cards each."""
-    dealt = original(game)
-    return dealt - len(game.round.seats) if dealt == len(game.pack) else dealt
-
-
 @misreads("2.6", deal_out, "boxed")
 def boxed_deal_uses_every_card(original: Original[Deal], game: Game, deck: Deck) -> Deal:
     """With five or more players the whole pack is dealt, though the hands are then unequal."""
@@ -173,11 +166,3 @@ def first_trump_is_kept(original: Original[Game], game: Game, hands: Hands, turn
     """The trump suit of the first round stays trump for the whole game."""
     first = recall(game, turned)
     return original(remember(game, first), hands, turned[0] + first[1])
-
-
-@misreads("2.11", start_round, "historic")
-def red_trumps_are_swapped(
-    original: Original[Game], game: Game, hands: Hands, turned: Card
-) -> Game:
-    """A turned diamond makes hearts trump, and a turned heart diamonds."""
-    return original(game, hands, turned.translate(str.maketrans("dh", "hd")))

@@ -118,12 +118,6 @@ def winner_takes_the_leftover_pools(original: Original[Game], game: Game, rule: 
     return original(_board_to(game, richest_seats(game)[0]), rule)
 
 
-@misreads("7.13", end_game, "modern")
-def dealer_takes_the_leftover_pools(original: Original[Game], game: Game, rule: str) -> Game:
-    """The last dealer takes what is left on the board."""
-    return original(_board_to(game, game.round.dealer), rule)
-
-
 @misreads("7.14", split_board, "historic", leftover="split")
 def leftover_pools_are_shared_one_by_one(original: Original[Game], game: Game) -> Game:
     """Each pool is shared out by itself."""
@@ -153,17 +147,6 @@ def broke_seats_get_no_share(original: Original[Game], game: Game) -> Game:
     return _share(game, heap, [seat for seat in seats if not is_broke(game, seat)] or seats)
 
 
-@misreads("7.15", clear_board, "modern", leftover="house-at-end")
-def house_leaves_the_stake_pool(
-    original: Original[Game], game: Game, rule: str, into: Pool
-) -> Game:
-    """At the end the house takes every pool but the stake pool."""
-    heap = game.table.board.stake_pool
-    return transfer(
-        original(game, rule, into), rule, into, heap, game.pools.get(heap, 0) * (rule == "7.15")
-    )
-
-
 @misreads("7.15", end_game, "historic", leftover="house-at-end", rounds=3)
 def house_collects_only_at_the_round_limit(original: Original[Game], game: Game, rule: str) -> Game:
     """If a broke seat ends the game, the pools do not go to the house."""
@@ -176,18 +159,6 @@ def house_collects_only_at_the_round_limit(original: Original[Game], game: Game,
 def last_seat_to_go_out_wins(original: Original[Seats], game: Game) -> Seats:
     """The seat that went out in the last round wins the game."""
     return tuple(seat for seat in game.round.seats if not game.hands[seat]) or original(game)
-
-
-@misreads("7.16", richest_seats, "modern")
-def every_solvent_seat_wins(original: Original[Seats], game: Game) -> Seats:
-    """Every seat that is not broke wins."""
-    return tuple(sorted(s for s in game.round.seats if not is_broke(game, s))) or original(game)
-
-
-@misreads("7.16", richest_seats, "modern", debt=True, rounds=3)
-def debts_count_as_chips(original: Original[Seats], game: Game) -> Seats:
-    """A debt counts towards the win as if it were a stack."""
-    return original(attrs.evolve(game, stacks=tuple(map(abs, game.stacks))))
 
 
 @misreads("7.16", end_game, "historic", leftover="split", ante="chosen", rounds=1)

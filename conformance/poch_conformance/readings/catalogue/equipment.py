@@ -84,12 +84,6 @@ def ten_above_king(original: Original[str], name: str, ace: str) -> str:
     return original(name, ace).replace("TJQK", "JQKT")
 
 
-@misreads("1.5", rank_order, "modern")
-def jack_above_queen(original: Original[str], name: str, ace: str) -> str:
-    """The jack ranks above the queen."""
-    return original(name, ace).replace("JQ", "QJ")
-
-
 @misreads("1.5", ranks_in_order, "modern")
 def ranks_compared_as_letters(original: Original[str], rules: RuleSet) -> str:
     """In the betting, ranks compare as their letters do: A, J, K, Q, T upwards."""

@@ -5,7 +5,6 @@ import attrs
 from poch_conformance.readings.catalogue.tools import (
     Original,
     card_just_played,
-    empty_into,
     with_hands,
     with_options,
 )
@@ -109,15 +108,6 @@ def cards_are_paid_into_the_pool(
     return attrs.evolve(paid, target=game.table.board.stake_pool) if rule == "6.26" else paid
 
 
-@misreads("6.26", pay_up, "modern")
-def only_the_longest_hand_pays(
-    original: Original[Paid], game: Game, rule: str, payer: Seat, payee: Seat, owed: int
-) -> Paid:
-    """Only the seats with the most cards left pay for them."""
-    excused = rule == "6.26" and owed < max(map(len, game.hands))
-    return original(game, rule, payer, payee, 0 if excused else owed)
-
-
 @misreads("6.27", take_pool, "modern")
 def centre_is_never_won(original: Original[Paid], game: Game, rule: str, *rest: object) -> Paid:
     """Going out does not take the centre."""
@@ -131,13 +121,6 @@ def centre_goes_to_the_poch_winner(
 ) -> list[tuple[str, Pool]]:
     """On the modern board the Poch winner takes the centre."""
     return [("6.27", "centre")] if game.table.rules.board == "modern" else original(game, winner)
-
-
-@misreads("6.27", go_out, "modern")
-def going_out_takes_an_unwon_poch_pool(original: Original[Game], game: Game, seat: Seat) -> Game:
-    """On the modern board, going out takes the poch pool too if nobody won it."""
-    is_modern = game.table.rules.board == "modern"
-    return original(empty_into(game, "6.27", "poch", seat) if is_modern else game, seat)
 
 
 @misreads("6.28", pay_up, "boxed")

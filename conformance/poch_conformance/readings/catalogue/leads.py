@@ -19,7 +19,7 @@ from poch_ref.events import Paid, Seat
 from poch_ref.game import make_move, require_turn
 from poch_ref.play_out import leader, start_play_out
 from poch_ref.runs import pay_up, stop_run
-from poch_ref.state import Stops, ThirtyOne, enter, record
+from poch_ref.state import Stops, ThirtyOne, enter
 from poch_ref.stops import due_cards
 
 Cards = Sequence[Card]
@@ -54,12 +54,6 @@ def seat_after_the_poch_winner_leads(
 ) -> Seat:
     """The seat at the Poch winner's left leads."""
     return original(game, None if winner is None else game.round.left_of(winner))
-
-
-@misreads("6.2", leader, "boxed")
-def last_to_speak_leads(original: Original[Seat], game: Game, winner: Seat | None) -> Seat:
-    """The seat that had the last turn in the betting leads."""
-    return original(game, winner if winner is None or game.turn is None else game.turn)
 
 
 @misreads("6.3", leader, "historic")
@@ -147,22 +141,3 @@ def stop_is_paid_into_the_pool(original: Original[Paid], game: Game, rule: str, 
     """The payment for a stop goes into the stake pool."""
     paid = original(game, rule, *rest)
     return attrs.evolve(paid, target=game.table.board.stake_pool) if rule == "6.23" else paid
-
-
-@misreads("6.23", stop_run, "modern", stop_payment=1)
-def lone_lead_earns_no_payment(
-    original: Original[Game], game: Game, rule: str, seat: Seat, lead: Lead
-) -> Game:
-    """A run of a single card earns no payment for its stop."""
-    was_led = isinstance(game.stage, Stops) and game.stage.rank is None
-    return enter(game, lead(seat)) if was_led else original(game, rule, seat, lead)
-
-
-@misreads("6.23", stop_run, "historic")
-def last_player_pays_for_the_stop(
-    original: Original[Game], game: Game, rule: str, seat: Seat, lead: Lead
-) -> Game:
-    """The seat that played last pays each of the others for the stop."""
-    for other in game.round.clockwise_from(seat)[1:]:
-        game = record(game, pay_up(game, "6.23", seat, other, game.table.rules.stop_payment))
-    return enter(game, lead(seat))

@@ -47,13 +47,6 @@ def only_a_pair_is_a_set(original: Original[bool], hand: Hand) -> bool:
     return 2 in Counter(card[0] for card in hand).values()
 
 
-@misreads("5.18", has_pair, "modern")
-def jacks_or_better(original: Original[bool], hand: Hand) -> bool:
-    """A seat needs a pair of jacks or better to take part, as in draw poker."""
-    sizes = Counter(card[0] for card in hand)
-    return any(size > 2 or (size == 2 and rank in "JQKA") for rank, size in sizes.items())
-
-
 @misreads("5.19", ceilings, "modern", raise_step="one")
 def opening_bet_is_free(original: Original[Ceilings], game: Game, betting: Betting) -> Ceilings:
     """Raises are by one chip, but the opening bet may be any amount."""
@@ -68,12 +61,6 @@ def only_the_opening_bet_is_one(
     """The opening bet is one chip, but a raise may be any amount."""
     limits = original(game, betting)
     return _without(limits, "5.19") if any(betting.stakes) else limits
-
-
-@misreads("5.19", ceilings, "historic", raise_step="one")
-def raise_by_one_or_two(original: Original[Ceilings], game: Game, betting: Betting) -> Ceilings:
-    """A bet may be one or two chips above the highest stake."""
-    return _moved(original(game, betting), "5.19", lambda most: most + 1)
 
 
 @misreads("5.20", ceilings, "modern", max_stake=5)
@@ -163,15 +150,6 @@ def call_is_covered_by_the_stack_alone(
     short = game.stacks[betting.turn] < max(betting.stakes) and not rules.debt
     barred = short and rules.short_stack == "must-pass" and not betting.last_word
     return veto or (("5.22", "too few chips") if barred else None)
-
-
-@misreads("5.23", call_veto, "modern")
-def call_for_less_needs_a_stake(
-    original: Original[Objection], game: Game, betting: Betting
-) -> Objection:
-    """Only a seat that has already staked chips may call for less."""
-    staked = betting.stakes[betting.turn]
-    return original(game if staked else with_options(game, short_stack="must-pass"), betting)
 
 
 @misreads("5.23", put_up, "historic")

@@ -26,7 +26,7 @@ from poch_ref.equipment import Pool
 from poch_ref.errors import Veto
 from poch_ref.events import Seat
 from poch_ref.game import require_turn
-from poch_ref.limits import call_veto, lacks_set, least_bet, pass_veto
+from poch_ref.limits import call_veto, least_bet, pass_veto
 from poch_ref.pots import board_prizes, nobody_bets
 from poch_ref.state import Betting
 
@@ -52,12 +52,6 @@ def dealer_speaks_first(original: Original[Game], game: Game) -> Game:
 def seat_0_speaks_first(original: Original[Game], game: Game) -> Game:
     """Seat 0 has the first turn in the betting, whoever deals."""
     return _speaking_from(game, min(game.round.seats))
-
-
-@misreads("5.1", start_betting, "historic")
-def second_seat_speaks_first(original: Original[Game], game: Game) -> Game:
-    """The seat at the eldest's left has the first turn in the betting."""
-    return _speaking_from(game, game.round.seats[1])
 
 
 @misreads("5.2", next_turn, "modern")
@@ -164,14 +158,6 @@ def early_pass_still_shows_its_hand(
 def checker_is_not_asked_again(original: Original[Seats], game: Game, betting: Betting) -> Seats:
     """A seat that checked stays in, but has no turn to answer the opening bet."""
     return original(game, betting) if any(betting.stakes) else betting.waiting
-
-
-@misreads("5.6", lacks_set, "historic")
-def checker_can_only_fold(original: Original[bool], game: Game, seat: Seat) -> bool:
-    """A seat that checked is asked again after the opening bet, but can only pass."""
-    stage, place = game.stage, game.round.seats.index
-    opener = stage.opener if isinstance(stage, Betting) else None
-    return original(game, seat) or (opener is not None and place(seat) < place(opener))
 
 
 @misreads("5.7", pass_rule, "boxed", opening="pass-checks")

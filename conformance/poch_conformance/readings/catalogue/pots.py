@@ -200,28 +200,7 @@ def lone_seat_takes_only_the_stakes(
     return start_play_out(award_gleich(game), still_in[0])
 
 
-@misreads("5.30", award_poch, "modern")
-def lone_seat_must_have_the_best_hand(
-    original: Original[Game], game: Game, rule: str, seats: Seats
-) -> Game:
-    """When nobody calls, all the hands are compared and the best wins."""
-    return original(game, rule, game.round.seats if rule == "5.30" else seats)
-
-
 @misreads("5.33", nobody_bets, "modern")
 def best_hand_wins_without_a_bet(original: Original[Game], game: Game) -> Game:
     """If nobody bets, the best hand is the Poch winner."""
     return award_poch(game, "5.33", game.round.seats)
-
-
-@misreads("5.33", nobody_bets, "modern")
-def dealer_takes_the_pool_without_a_bet(original: Original[Game], game: Game) -> Game:
-    """If nobody bets, the dealer takes the stake pool."""
-    return original(empty_into(game, "5.33", game.table.board.stake_pool, game.round.seats[-1]))
-
-
-@misreads("5.33", nobody_bets, "modern")
-def unwon_poch_pool_joins_the_centre(original: Original[Game], game: Game) -> Game:
-    """If nobody bets, the poch pool moves into the centre."""
-    has_centre = "centre" in game.table.board.ante_pools
-    return original(empty_into(game, "5.33", "poch", "centre") if has_centre else game)

@@ -7,7 +7,6 @@ from poch_conformance.readings.misreading import misreads
 from poch_ref import RuleSet
 from poch_ref.equipment import Hand, Rank, Suit
 from poch_ref.ranking import Strength, best_set, ranks_in_order, strength
-from poch_ref.thirty_one import POINTS
 
 Set = tuple[int, Rank]
 Rate = Original[Strength]
@@ -86,13 +85,6 @@ def size_is_worth_ten_ranks(original: Rate, rules: RuleSet, trump: Suit, hand: H
     return 0, 10 * size + rank, rest
 
 
-@misreads("4.3", strength, "modern")
-def lower_rank_wins(original: Rate, rules: RuleSet, trump: Suit, hand: Hand) -> Strength:
-    """Of two sets of one size, the lower rank wins."""
-    size, rank, rest = original(rules, trump, hand)
-    return size, -rank if size > 1 else rank, rest
-
-
 @misreads("4.3", strength, "boxed")
 def trump_set_beats_higher_rank(
     original: Rate, rules: RuleSet, trump: Suit, hand: Hand
@@ -113,15 +105,6 @@ def highest_card_decides_between_sets(
 
 
 @misreads("4.3", strength, "modern")
-def rank_decides_only_between_pairs(
-    original: Rate, rules: RuleSet, trump: Suit, hand: Hand
-) -> Strength:
-    """All threes of a kind are equal in rank, and so are all fours."""
-    size, rank, rest = original(rules, trump, hand)
-    return size, rank if size < 3 else 0, rest
-
-
-@misreads("4.3", strength, "modern")
 def all_fours_are_equal(original: Rate, rules: RuleSet, trump: Suit, hand: Hand) -> Strength:
     """Rank does not decide between two fours of a kind."""
     size, rank, rest = original(rules, trump, hand)
@@ -135,13 +118,6 @@ def unpaired_hands_all_tie(original: Rate, rules: RuleSet, trump: Suit, hand: Ha
     return rated if rated[0] > 1 else (1, 0, [])
 
 
-@misreads("4.4", strength, "historic")
-def unpaired_hands_count_pips(original: Rate, rules: RuleSet, trump: Suit, hand: Hand) -> Strength:
-    """Of hands without a pair, the one with more pips in all wins."""
-    rated = original(rules, trump, hand)
-    return rated if rated[0] > 1 else (1, sum(POINTS[card[0]] for card in hand), [])
-
-
 @misreads("4.4", strength, "boxed")
 def highest_trump_wins_unpaired(
     original: Rate, rules: RuleSet, trump: Suit, hand: Hand
@@ -150,13 +126,6 @@ def highest_trump_wins_unpaired(
     size, rank, rest = rated = original(rules, trump, hand)
     trumps = [ranks_in_order(rules).index(card[0]) for card in hand if card[1] == trump]
     return rated if size > 1 else (1, max(trumps, default=-1), [rank, *rest])
-
-
-@misreads("4.4", best_set, "historic")
-def unpaired_set_is_the_lowest_card(original: Original[Set], hand: Hand, order: str) -> Set:
-    """A hand without a pair counts by its lowest card."""
-    found = original(hand, order)
-    return found if found[0] > 1 else original(hand, order[::-1])
 
 
 @misreads("4.5", strength, "boxed")

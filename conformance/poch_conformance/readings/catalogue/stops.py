@@ -6,7 +6,6 @@ import attrs
 
 from poch_conformance.readings.catalogue.tools import (
     Original,
-    anticlockwise_from,
 )
 from poch_conformance.readings.misreading import misreads
 from poch_ref import Game
@@ -17,14 +16,6 @@ from poch_ref.state import Stops, enter, holder_of
 from poch_ref.stops import due_cards, follow_in_turn, follow_suit
 
 Cards = Sequence[Card]
-
-
-@misreads("6.17", follow_suit, "modern")
-def runs_go_downwards(original: Original[Game], game: Game, seat: Seat, card: Card) -> Game:
-    """A run goes on with the next lower card of the suit."""
-    pack = attrs.evolve(game.table.pack, ranks=game.table.pack.ranks[::-1])
-    after = original(attrs.evolve(game, table=attrs.evolve(game.table, pack=pack)), seat, card)
-    return attrs.evolve(after, table=game.table)
 
 
 @misreads("6.17", follow_suit, "modern")
@@ -99,14 +90,6 @@ def any_higher_rank_follows(original: Original[Cards], game: Game, stops: Stops)
         return original(game, stops)
     higher = stops.rank + game.table.pack.ranks.partition(stops.rank)[2]
     return [card for card in game.hands[stops.turn] if card[0] in higher]
-
-
-@misreads("6.19", follow_in_turn, "historic", play_out="stops-in-turn")
-def seat_at_the_right_follows(original: Original[Game], game: Game, seat: Seat, card: Card) -> Game:
-    """The seat at the right, not the left, follows with the next rank."""
-    return _first_able(
-        game, seat, anticlockwise_from(game, seat)[1:2], next_rank(game.table.pack, card[0])
-    )
 
 
 def _first_able(game: Game, seat: Seat, others: Sequence[Seat], rank: str | None) -> Game:

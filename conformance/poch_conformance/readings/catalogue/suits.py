@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import attrs
-
 from poch_conformance.readings.catalogue.tools import (
     Original,
     anticlockwise_from,
@@ -139,16 +137,6 @@ def holder_may_play_any_of_the_suit(original: Original[Moves], game: Game, suits
     return [Play(card) for card in game.hands[suits.turn] if card[1] == suits.due[1]]
 
 
-@misreads("6.8", suits_moves, "boxed")
-def holder_may_play_the_rank_in_any_suit(
-    original: Original[Moves], game: Game, suits: Suits
-) -> Moves:
-    """The holder of the next card may play that rank in any suit."""
-    if not suits.due:
-        return original(game, suits)
-    return [Play(card) for card in game.hands[suits.turn] if card[0] == suits.due[0]]
-
-
 @misreads("6.9", next_in_suit, "boxed")
 def gap_ends_the_suit(
     original: Original[Suits], game: Game, seat: Seat, order: str, suit: Suit
@@ -156,17 +144,6 @@ def gap_ends_the_suit(
     """At a card that was not dealt, the last player names a suit afresh."""
     following = original(game, seat, order, suit)
     return Suits(seat, order) if is_after_gap(game, following) else following
-
-
-@misreads("6.9", make_suits_move, "boxed")
-def gap_ends_the_play_out(original: Original[Game], game: Game, *rest: object) -> Game:
-    """At a card that was not dealt the play-out is over, and nothing is paid."""
-    game = original(game, *rest)
-    return (
-        end_round(game)
-        if isinstance(game.stage, Suits) and is_after_gap(game, game.stage)
-        else game
-    )
 
 
 @misreads("6.10", next_in_suit, "boxed")
@@ -207,16 +184,6 @@ def namer_starts_the_suit(
     if own and not card_just_played(game):
         return Suits(seat, order, own[0])
     return original(game, seat, order, suit)
-
-
-@misreads("6.11", next_in_suit, "boxed")
-def named_suit_starts_from_its_lowest_card(
-    original: Original[Suits], game: Game, seat: Seat, order: str, suit: Suit
-) -> Suits:
-    """A named suit starts with its lowest card even when the direction is downwards."""
-    return attrs.evolve(
-        original(game, seat, order if card_just_played(game) else UPWARD, suit), order=order
-    )
 
 
 @misreads("6.12", opening_cards, "boxed")

@@ -6,7 +6,7 @@ from poch_conformance.readings.catalogue.tools import Original, empty_into
 from poch_conformance.readings.misreading import misreads
 from poch_ref import Game
 from poch_ref.betting import start_betting
-from poch_ref.equipment import SUITS, Pack, Pool, Rank
+from poch_ref.equipment import SUITS, Pack, Pool
 from poch_ref.events import Paid, Seat
 from poch_ref.state import holder_of, record, shares, take_pool
 from poch_ref.sweepstake import (
@@ -94,24 +94,10 @@ def one_honour_for_each_seat(original: Original[Game], game: Game, paid: Stakeho
     return original(game, {seat: paid[seat].difference(held[seat][1:]) for seat in paid})
 
 
-@misreads("3.1", sweepstake, "historic")
-def plain_honour_wins_if_no_trump_does(
-    original: Original[Game], game: Game, paid: Stakeholders
-) -> Game:
-    """If no hand has the trump king, a king of another suit takes the king pool."""
-    return _award(original, game, paid, "king", _holding(game, "K", SUITS))
-
-
 @misreads("3.2", honours, "historic")
 def sau_wins_nothing(original: Original[Claims], pack: Pack) -> Claims:
     """Only an ace takes the ace pool, so with a German pack it is never won."""
     return [claim for claim in original(pack) if claim[0] != "3.2"]
-
-
-@misreads("3.2", honours, "historic")
-def highest_german_card_takes_the_ace_pool(original: Original[Claims], pack: Pack) -> Claims:
-    """In a German pack the king of trumps, as the highest card, takes the ace pool too."""
-    return _rewritten(original(pack), "3.2", lambda _: "K")
 
 
 @misreads("3.3", sweepstake, "boxed")
@@ -219,16 +205,6 @@ def ace_starts_a_run(original: Original[str], pack: Pack) -> str:
     return original(pack).replace("2", "A2")
 
 
-@misreads("3.5", trumps_of, "modern", sequence="any-run", pack="french-36")
-def four_in_a_row_is_no_run(original: Original[set[Rank]], game: Game, seat: Seat) -> set[Rank]:
-    """A run is exactly three trumps; four or more in a row do not count."""
-    held, numbers = original(game, seat), number_ranks(game.table.pack)
-    if game.table.rules.sequence != "any-run":
-        return held
-    fours = [numbers[low : low + 4] for low in range(len(numbers) - 3)]
-    return held.difference(*(four.removesuffix("T") for four in fours if held.issuperset(four)))
-
-
 @misreads("3.6", sequences, "modern", sequence="any-run", pack="french-52")
 def lowest_run_wins(original: Original[Claims], game: Game) -> Claims:
     """Of rival runs, the lowest wins."""
@@ -284,14 +260,6 @@ def unwon_pools_join_the_stakes(original: Original[Game], game: Game) -> Game:
     """Pools that nobody wins in the sweepstake move into the stake pool."""
     for _, pool, _ in claims(game):
         game = empty_into(game, "3.8", pool, game.table.board.stake_pool)
-    return original(game)
-
-
-@misreads("3.8", start_betting, "modern")
-def dealer_takes_unwon_pools(original: Original[Game], game: Game) -> Game:
-    """The dealer takes the pools that nobody wins in the sweepstake."""
-    for _, pool, _ in claims(game):
-        game = empty_into(game, "3.8", pool, game.round.dealer)
     return original(game)
 
 

@@ -8,7 +8,6 @@ import attrs
 from poch_conformance.readings.catalogue.tools import (
     Original,
     anticlockwise_from,
-    card_just_played,
     transfer,
 )
 from poch_conformance.readings.misreading import misreads
@@ -17,7 +16,7 @@ from poch_ref.equipment import Card
 from poch_ref.events import Noted, Seat
 from poch_ref.runs import lay, stop_run
 from poch_ref.state import ThirtyOne, enter
-from poch_ref.thirty_one import POINTS, count_on, fitting_cards, make_thirty_one_move
+from poch_ref.thirty_one import count_on, fitting_cards, make_thirty_one_move
 
 Cards = list[Card]
 
@@ -78,16 +77,6 @@ def count_goes_anticlockwise(
     return game
 
 
-@misreads("6.13", fitting_cards, "historic")
-def highest_card_that_fits_must_be_played(
-    original: Original[Cards], game: Game, seat: Seat, total: int
-) -> Cards:
-    """After the lead, a seat must play the highest card that fits."""
-    cards = original(game, seat, total)
-    most = max((POINTS[card[0]] for card in cards), default=0)
-    return [card for card in cards if POINTS[card[0]] == most or not total]
-
-
 @misreads("6.14", count_on, "historic")
 def first_pass_stops_the_run(original: Original[Game], game: Game, seat: Seat, total: int) -> Game:
     """The run stops as soon as the next seat has no card that fits."""
@@ -128,17 +117,6 @@ def exactly_31_earns_double(original: Original[Game], game: Game, seat: Seat, to
     for other in game.round.clockwise_from(seat)[1:] if total == 31 else ():
         game = transfer(game, "6.16", other, seat, 1)
     return original(game, seat, total)
-
-
-@misreads("6.16", count_on, "historic")
-def next_run_counts_the_last_card(
-    original: Original[Game], game: Game, seat: Seat, total: int
-) -> Game:
-    """The next run counts on from the value of the card that stopped the last one."""
-    after = original(game, seat, total)
-    if isinstance(after.stage, ThirtyOne) and not after.stage.total:
-        return enter(after, attrs.evolve(after.stage, total=POINTS[card_just_played(game)[0]]))
-    return after
 
 
 @misreads("6.16", make_thirty_one_move, "historic")

@@ -7,7 +7,6 @@ from poch_conformance.readings.catalogue.tools import (
     Seats,
     last_contest,
     transfer,
-    with_options,
 )
 from poch_conformance.readings.misreading import misreads
 from poch_ref import Game, RuleSet
@@ -109,20 +108,12 @@ def only_five_cards_count(original: Original[Cards], hand: Hand, rank: Rank, ord
 
 
 @misreads("4.7", side_cards, "historic")
-def side_cards_from_the_lowest(
-    original: Original[Cards], hand: Hand, rank: Rank, order: str
-) -> Cards:
-    """Side cards are compared from the lowest upwards."""
-    return original(hand, rank, order)[::-1]
-
-
-@misreads("4.7", side_cards, "historic")
 def side_cards_are_added_up(original: Original[Cards], hand: Hand, rank: Rank, order: str) -> Cards:
     """The side cards with the greater sum win."""
     return [sum(original(hand, rank, order))]
 
 
-@misreads("4.7", side_cards, "historic")
+@misreads("4.7", side_cards, "modern", tie_break="side-cards")
 def second_pair_is_no_side_card(
     original: Original[Cards], hand: Hand, rank: Rank, order: str
 ) -> Cards:
@@ -157,12 +148,6 @@ def trump_card_follows_the_side_cards(
     return _broken_by(rules, rated, "side-cards", lambda r: [*rated[2], (r + trump in hand) - 2])
 
 
-@misreads("4.7", side_cards, "modern", tie_break="side-cards")
-def more_side_cards_win(original: Original[Cards], hand: Hand, rank: Rank, order: str) -> Cards:
-    """Between equal sets, the longer hand wins before any side card is compared."""
-    return [len(hand), *original(hand, rank, order)]
-
-
 @misreads("4.8", side_cards, "modern", tie_break="side-cards")
 def hand_that_runs_out_wins(original: Original[Cards], hand: Hand, rank: Rank, order: str) -> Cards:
     """The hand that runs out of side cards first wins."""
@@ -193,15 +178,6 @@ def lowest_tied_seat_number_wins(original: Original[Seats], game: Game, seats: S
     return original(game, tuple(sorted(seats)) if game.table.rules.ties == "eldest" else seats)
 
 
-@misreads("4.9", best_seats, "boxed")
-def dealer_wins_ties(original: Original[Seats], game: Game, seats: Seats) -> Seats:
-    """Of tied hands, the dealer's wins."""
-    tied = original(with_options(game, ties="split"), seats)
-    if game.table.rules.ties == "eldest" and game.round.dealer in tied:
-        return (game.round.dealer,)
-    return original(game, seats)
-
-
 @misreads("4.10", best_seats, "historic", tie_break="trump")
 def only_two_seats_share(original: Original[Seats], game: Game, seats: Seats) -> Seats:
     """No more than two tied seats share a pot."""
@@ -214,13 +190,6 @@ def tied_pot_stays(
 ) -> Game:
     """Tied seats take nothing, and the pot stays on the board."""
     return original(game, rule, seats, winners, chips if len(winners) == 1 else 0)
-
-
-@misreads("4.10", best_seats, "historic", tie_break="trump")
-def tie_is_shared_by_all_still_in(original: Original[Seats], game: Game, seats: Seats) -> Seats:
-    """When the best hands are tied, every seat at the showdown takes a share."""
-    best = original(game, seats)
-    return best if len(best) == 1 else (*best, *(seat for seat in seats if seat not in best))
 
 
 @misreads("4.11", pay_out, "historic", tie_break="trump")

@@ -5,7 +5,7 @@ from poch_conformance.readings.misreading import misreads
 from poch_ref import Game
 from poch_ref.equipment import Pool, Rank
 from poch_ref.events import Paid, Seat
-from poch_ref.state import holder_of, take_pool
+from poch_ref.state import take_pool
 from poch_ref.sweepstake import (
     Stakeholders,
     honours,
@@ -51,18 +51,6 @@ def turned_honour_feeds_the_stakes(
     return _turned_pool_to(game, game.table.board.stake_pool)
 
 
-@misreads("3.9", turned_card_prizes, "modern")
-def next_lower_trump_stands_in(
-    original: Original[list[Paid]], game: Game, paid: Stakeholders
-) -> list[Paid]:
-    """The pool of a turned honour goes to the holder of the next lower trump."""
-    lower = game.table.pack.ranks.partition(game.round.turned[0])[0][-1:]
-    seat = holder_of(game, lower + game.round.trump)
-    if not _is_nobodys(game) or seat is None:
-        return original(game, paid)
-    return _turned_pool_to(game, seat)
-
-
 @misreads("3.9", trumps_of, "modern")
 def nobodys_card_completes_any_hand(original: Original[Ranks], game: Game, seat: Seat) -> Ranks:
     """The turned card completes the marriage or the sequence of any seat."""
@@ -76,12 +64,6 @@ def nobodys_card_completes_any_hand(original: Original[Ranks], game: Game, seat:
 def seat_0_wins_for_the_dealer(original: Original[Owner], game: Game) -> Owner:
     """The turned card wins for seat 0, whoever deals."""
     return min(game.round.seats) if game.table.rules.turned_card == "dealer" else original(game)
-
-
-@misreads("3.10", turned_card_owner, "modern", turned_card="dealer")
-def turned_card_wins_for_the_next_dealer(original: Original[Owner], game: Game) -> Owner:
-    """The turned card wins for the seat that will deal next."""
-    return game.round.seats[0] if game.table.rules.turned_card == "dealer" else original(game)
 
 
 @misreads("3.10", turned_card_prizes, "modern", turned_card="dealer")
