@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 import attrs
 
@@ -39,6 +39,7 @@ def load_glossary() -> tuple[Term, ...]:
     return tuple(Term(*row) for row in table_rows(table.replace(_NOT_IN_THE_SOURCES, ""))[1:])
 
 
+@lru_cache(maxsize=1024)
 def fold(text: str) -> str:
     """Words without case, accents, punctuation or a plural s. König, Koenig and konigs agree."""
     letters = unicodedata.normalize("NFKD", text.casefold())

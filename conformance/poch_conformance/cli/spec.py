@@ -1,0 +1,45 @@
+"""Print the rulebook of one rule set, or the whole spec."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from poch_conformance.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `poch spec`."""
+    parser.add_argument(
+        "--rules", metavar="R", help="a base or a rule-set file: keep only the rules that apply"
+    )
+    parser.add_argument(
+        "--html", metavar="FILE", help="write one web page instead; - is standard output"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Print the rules, or write them as a page."""
+    from poch_conformance.files import place, write_atomically
+    from poch_conformance.protocol.rulesets import load_rules
+    from poch_conformance.report.console import Console
+    from poch_conformance.report.rulebook import write_rulebook
+
+    rules = None if args.rules is None else load_rules(args.rules)
+    if args.html is None:
+        write_rulebook(Console(sys.stdout), rules)
+        return 0
+
+    from poch_conformance.report.spec_page import to_spec_html
+
+    if args.html == "-":
+        sys.stdout.buffer.write(to_spec_html(rules).encode())  # UTF-8, whatever the locale
+    elif rules and _is_same_file(args.rules, args.html):
+        raise InputError(f"--html would replace the rule-set file {place(args.html)}.")
+    else:
+        write_atomically(args.html, to_spec_html(rules))
+    return 0
+
+
+def _is_same_file(first: str, second: str) -> bool:
+    return os.path.lexists(first) and Path(first).resolve() == Path(second).resolve()

@@ -1,0 +1,156 @@
+"""The register of ambiguities, read from spec/ambiguities.md, which describes its own form."""
+
+import re
+import tomllib
+from functools import cache
+from typing import Any
+
+import attrs
+import msgspec
+
+from poch_conformance.spec.examples import GameExample, Hand, Options, parse_example
+from poch_conformance.spec.rules import ExampleText, SpecError, spec_folder
+
+FILE = "ambiguities.md"
+RULING = "ruling"
+SOURCES = ("Rulebook", "Mailander", "Pagat", "Others")
+
+_HEADING = re.compile(r"^### (A\d+)\n\n\*\*(.+)\*\*\n", re.MULTILINE)
+_GROUP_HEADING = re.compile(r"^## ", re.MULTILINE)
+_FIELD_LIST = re.compile(r"^- \w+: .*(?:\n(?:- |  ).*)*", re.MULTILINE)
+_FIELD = re.compile(r"^- (\w+): (.*(?:\n  .*)*)", re.MULTILINE)
+_WITNESS = re.compile(r"^```toml witness\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_STATUS = re.compile(r"Settled\.|Open: `(\w+)`\.")
+_REQUIRED = ("Readings", "Ruling", "Status", "Rules")
+_OPTIONAL = (*SOURCES, "Departs", "Engines")
+
+
+@attrs.frozen
+class Outcome:
+    """How a witness ends under one reading. None claims nothing; nor does a pool not named."""
+
+    refused: bool | None = None  # the last step, or the set-up if there is no step
+    phase: str | None = None
+    turn: int | None = None
+    legal: tuple[str, ...] | None = None
+    stacks: tuple[int, ...] | None = None
+    pools: dict[str, int] | None = None
+    winners: tuple[int, ...] | None = None
+    dealer: int | None = None  # of the round in play or, between rounds, the next
+    cards: tuple[int, ...] | None = None  # how many each seat is due in a deal
+    ranks: str | None = None  # of the pack, from the lowest
+    order: int | None = None
+
+
+class Comparison(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Two hands at a showdown."""
+
+    base: str
+    trump: str
+    hands: tuple[Hand, Hand]
+    options: Options = msgspec.field(default_factory=dict)
+
+
+@attrs.frozen
+class Witness:
+    """A game and its outcome under each reading: `ruling`, `option = value` or a misreading."""
+
+    line: int
+    game: GameExample | Comparison
+    outcomes: dict[str, Outcome]
+
+
+@attrs.frozen
+class Entry:
+    """One ambiguity. The texts are Markdown; `evidence` holds the witnesses and the figures."""
+
+    id: str
+    title: str
+    line: int
+    question: str
+    fields: dict[str, str]
+    option: str | None  # None if the entry is settled
+    rules: tuple[str, ...]
+    evidence: str
+    witnesses: tuple[Witness, ...]
+
+
+@cache
+def load_register() -> dict[str, Entry]:
+    """Every entry by its id, in the register's order."""
+    return parse_register((spec_folder() / FILE).read_text(encoding="utf-8"))
+
+
+def parse_register(markdown: str) -> dict[str, Entry]:
+    """Read the entries. Raises SpecError."""
+    entries: dict[str, Entry] = {}
+    starts = [match.start() for match in re.finditer(r"^### ", markdown, re.MULTILINE)]
+    for start, end in zip(starts, [*starts[1:], len(markdown)], strict=False):
+        line = markdown.count("\n", 0, start) + 1
+        entry = _parse_entry(_GROUP_HEADING.split(markdown[start:end])[0], line)
+        if entries.setdefault(entry.id, entry) is not entry:
+            raise SpecError(FILE, line, f"{entry.id} is repeated")
+    return entries
+
+
+def parse_setting(text: str) -> tuple[str, str | bool | int]:
+    """Read `option = value` as the spec writes it, without quotes."""
+    option, _, value = (part.strip() for part in text.partition("="))
+    if value in ("true", "false"):
+        return option, value == "true"
+    return option, int(value) if re.fullmatch(r"[0-9]{1,10}", value) else value
+
+
+def _parse_entry(markdown: str, line: int) -> Entry:
+    heading, listed = _HEADING.match(markdown), _FIELD_LIST.search(markdown)
+    if heading is None or listed is None:
+        raise SpecError(FILE, line, "expected '### A1', a title in bold, a question and a list")
+    fields = {name: " ".join(text.split()) for name, text in _FIELD.findall(listed[0])}
+    if unknown := fields.keys() - {*_REQUIRED, *_OPTIONAL}:
+        raise SpecError(FILE, line, f"{heading[1]} has the unknown line {min(unknown)!r}")
+    if missing := [name for name in _REQUIRED if name not in fields]:
+        raise SpecError(FILE, line, f"{heading[1]} has no {missing[0]} line")
+    if (status := _STATUS.fullmatch(fields["Status"])) is None:
+        raise SpecError(FILE, line, "expected the status 'Settled.' or 'Open: `option`.'")
+    witnesses = tuple(
+        _parse_witness(heading[1], match[1], line + markdown.count("\n", 0, match.start()))
+        for match in _WITNESS.finditer(markdown)
+    )
+    if len(witnesses) * 2 != markdown.count("```"):
+        raise SpecError(FILE, line, f"{heading[1]} has a malformed witness fence")
+    return Entry(
+        id=heading[1],
+        title=heading[2],
+        line=line,
+        question=markdown[heading.end() : listed.start()].strip(),
+        fields=fields,
+        option=status[1],
+        rules=tuple(re.findall(r"\[(\d+\.\d+)\]", fields["Rules"])),
+        evidence=markdown[listed.end() :].strip(),
+        witnesses=witnesses,
+    )
+
+
+def _parse_witness(entry: str, toml: str, line: int) -> Witness:
+    game, marker, outcomes = toml.partition("[outcomes]\n")
+    try:
+        stated = tomllib.loads(marker + outcomes).get("outcomes", {})
+        if len(stated) < 2:
+            raise ValueError("expected the [outcomes] of two readings or more")
+        read = {reading: _parse_outcome(table) for reading, table in stated.items()}
+        if "trump" in (table := tomllib.loads(game)):
+            table["hands"] = [hand.split() for hand in msgspec.convert(table["hands"], list[str])]
+            return Witness(line, msgspec.convert(table, Comparison), read)
+    except (ValueError, TypeError, KeyError, msgspec.ValidationError) as error:
+        raise SpecError(FILE, line, f"witness of {entry}: {error}") from error
+    example = parse_example(ExampleText(entry, "", "", game, FILE, line))
+    if not isinstance(example, GameExample):
+        raise SpecError(FILE, line, f"witness of {entry}: expected a game or a comparison")
+    return Witness(line, example, read)
+
+
+def _parse_outcome(table: Any) -> Outcome:
+    outcome = msgspec.convert(table, Outcome)
+    if unknown := table.keys() - attrs.fields_dict(Outcome).keys():
+        raise ValueError(f"unknown key {min(unknown)!r}")
+    return outcome

@@ -1,0 +1,235 @@
+"""The register of ambiguities: its form, its links, its witnesses and its figures."""
+
+import re
+from itertools import combinations
+
+import attrs
+import pytest
+
+from poch_conformance.readings import impact
+from poch_conformance.readings.known import known_misreadings
+from poch_conformance.readings.simulation import changed_rounds, played_rounds
+from poch_conformance.readings.witness import play_witness
+from poch_conformance.report.markup import slug
+from poch_conformance.spec.register import (
+    FILE,
+    RULING,
+    Outcome,
+    load_register,
+    parse_register,
+    parse_setting,
+)
+from poch_conformance.spec.rules import SpecError, load_rules, spec_folder
+from poch_ref import RuleSet
+from poch_ref.options import BASES, OPTIONS
+
+TEXT = (spec_folder() / FILE).read_text(encoding="utf-8")
+ENTRIES = list(load_register().values())
+OPEN = [entry for entry in ENTRIES if entry.option]
+
+ENTRY = """\
+## A group
+
+### A1
+
+**Is it so?**
+
+The question.
+
+- Readings: Yes,
+  or no.
+- Ruling: Yes.
+- Status: Open: `ties`.
+- Rules: [4.9](4-ranking.md#49), [4.10](4-ranking.md#410)
+
+```toml witness
+base = "boxed"
+players = 2
+steps = []
+[outcomes]
+ruling = { stacks = [50, 50] }
+"ties = split" = { refused = true }
+```
+
+## Another group
+"""
+
+
+def by_id(entries):
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry.id)
+
+
+def part(first, second):
+    """Whether two outcomes contradict each other, and do not merely speak of different things."""
+    if bool(first.refused) != bool(second.refused):
+        return True
+    facts = [attrs.asdict(each) | {"pools": None} | (each.pools or {}) for each in (first, second)]
+    stated = [{key: fact for key, fact in each.items() if fact is not None} for each in facts]
+    return any(stated[0][key] != stated[1][key] for key in stated[0].keys() & stated[1].keys())
+
+
+def test_an_entry_is_read_whole():
+    (entry,) = parse_register(ENTRY).values()
+    assert (entry.id, entry.title, entry.line) == ("A1", "Is it so?", 3)
+    assert (entry.question, entry.fields["Readings"]) == ("The question.", "Yes, or no.")
+    assert (entry.option, entry.rules) == ("ties", ("4.9", "4.10"))
+    assert entry.evidence.endswith("```")
+    assert entry.witnesses[0].outcomes == {
+        "ruling": Outcome(stacks=(50, 50)),
+        "ties = split": Outcome(refused=True),
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("### A1\n", "### A1 Title\n", ":3: expected '### A1'"),
+        ("- Ruling: Yes.\n", "", "A1 has no Ruling line"),
+        ("- Ruling", "- Verdict", "unknown line 'Verdict'"),
+        ("Open: `ties`.", "Undecided.", "expected the status"),
+        ("toml witness", "toml", "malformed witness fence"),
+        ("ruling = { stacks = [50, 50] }\n", "", ":15: .* two readings or more"),
+        ("{ stacks", "{ stack", "unknown key 'stack'"),
+        ("refused = true", "refused = 1", "Expected `bool"),
+        ("players = 2", "seats = 2", "unknown key 'seats'"),
+        ("## Another group\n", ENTRY, "A1 is repeated"),
+    ],
+)
+def test_a_malformed_entry_is_refused(old, new, problem):
+    with pytest.raises(SpecError, match=problem):
+        parse_register(ENTRY.replace(old, new))
+
+
+def test_a_wrong_outcome_is_not_confirmed():
+    witness = parse_register(ENTRY.replace("50, 50", "50, 49"))["A1"].witnesses[0]
+    assert play_witness(witness, "ruling") == Outcome(stacks=(50, 50))
+    assert play_witness(witness, "ties = split") == Outcome(refused=False)
+
+
+def test_the_ids_have_no_gap_and_the_index_lists_each_entry_as_it_is():
+    assert set(load_register()) == {f"A{number + 1}" for number in range(len(ENTRIES))}
+    assert re.findall(r"^\| \[(A\d+)\]\(#a\d+\) \| (.+) \| (.+) \|$", TEXT, re.MULTILINE) == [
+        (
+            entry.id,
+            entry.title,
+            (f"open: `{entry.option}`" if entry.option else "settled")
+            + "; departs" * ("Departs" in entry.fields),
+        )
+        for entry in ENTRIES
+    ]
+
+
+def test_rules_and_entries_link_to_each_other():
+    from_entries = {(entry.id, number) for entry in ENTRIES for number in entry.rules}
+    from_rules = {(name, rule.number) for rule in load_rules().values() for name in rule.doubts}
+    assert from_entries == from_rules
+    assert all(entry.rules for entry in ENTRIES)
+
+
+def test_every_link_in_the_spec_has_an_anchor_on_github_and_leads_where_it_says():
+    texts = {path.name: path.read_text(encoding="utf-8") for path in spec_folder().glob("*.md")}
+    headings = {
+        name: {slug(heading): heading for heading in re.findall(r"^#+ (.+)", text, re.MULTILINE)}
+        for name, text in texts.items()
+    }
+    for name, text in texts.items():
+        for label, file, anchor in re.findall(r"\[([^\]]+)\]\(([\w.-]*)#([^)]+)\)", text):
+            heading = headings[file or name][anchor]
+            if re.fullmatch(r"A\d+|\d\.\d+", label):
+                assert heading.split()[0] == label
+
+
+def test_a_departure_from_a_source_is_marked_in_the_rule_and_in_the_entry():
+    for entry in ENTRIES:
+        if "Departs" in entry.fields:
+            assert any(load_rules()[number].departs for number in entry.rules), entry.id
+    for rule in load_rules().values():
+        if rule.departs:
+            assert any("Departs" in load_register()[name].fields for name in rule.doubts), rule
+
+
+@by_id([entry for entry in ENTRIES if entry.witnesses])
+def test_each_witness_ends_as_stated_under_each_reading(entry):
+    for witness in entry.witnesses:
+        assert {name: play_witness(witness, name) for name in witness.outcomes} == witness.outcomes
+        assert any(part(*pair) for pair in combinations(witness.outcomes.values(), 2))
+
+
+@by_id([entry for entry in ENTRIES if entry.witnesses])
+def test_each_misreading_parts_from_the_ruling(entry):
+    for witness in entry.witnesses:
+        settings = [name for name in witness.outcomes if "=" in name]
+        assert all(parse_setting(name)[0] == entry.option for name in settings)
+        for name in witness.outcomes.keys() - {RULING, *settings}:
+            ruled = witness.outcomes[settings[0] if settings else RULING]
+            assert part(witness.outcomes[name], ruled), name
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+def test_every_two_values_of_an_option_are_parted_by_a_witness(option):
+    values = OPTIONS[option] if isinstance(OPTIONS[option], tuple) else (0, 1)
+    readings = [f"{option} = {str(value).lower()}" for value in values]
+    tables = [w.outcomes for entry in OPEN if entry.option == option for w in entry.witnesses]
+    for first, second in combinations(readings, 2):
+        assert any(
+            part(table[first], table[second]) for table in tables if {first, second} <= table.keys()
+        ), (first, second)
+
+
+def test_a_settled_entry_has_a_witness_if_one_of_its_rules_has_a_catalogued_misreading():
+    misread = {misreading.rule for misreading in known_misreadings().values()}
+    assert [e.id for e in ENTRIES if misread & set(e.rules) and not e.witnesses] == []
+
+
+@by_id(OPEN)
+def test_an_open_entry_has_a_witness_and_says_how_much_it_matters(entry):
+    labels = impact.labels(entry.evidence)
+    assert entry.witnesses
+    assert all(label.startswith(f"`{entry.option} = ") for label in labels)
+    cells = re.findall(r"(?<=\| )(?:\d+\.\d%|base|none|refused)(?= \|)", entry.evidence)
+    assert len(cells) == len(BASES) * len(labels)
+    assert any(cell.endswith("%") for cell in cells)
+
+
+def test_every_value_has_a_figure_and_the_register_states_the_sample():
+    measured = {parse_setting(label.split("`")[1]) for label in impact.labels(TEXT)}
+    for option, values in OPTIONS.items():
+        assert {(option, v) for v in (values if isinstance(values, tuple) else [0])} <= measured
+    assert f"{impact.ROUNDS:,} simulated rounds" in TEXT
+
+
+def test_a_printed_figure_is_what_the_simulation_gives():
+    assert impact.row("`need_set = false`") in TEXT
+
+
+def test_only_the_figures_are_rewritten():
+    rows = {label: f"| {label} | 1.0% | none | base |" for label in impact.labels(TEXT)}
+    before, after = TEXT.splitlines(), impact.with_rows(TEXT, rows).splitlines()
+    assert {new for old, new in zip(before, after, strict=True) if old != new} == {*rows.values()}
+
+
+def test_a_row_tells_the_base_and_a_refusal_from_a_figure():
+    assert impact.row("`pack = german-48`", 10).startswith("| `pack = german-48` | refused | base")
+    with pytest.raises(ValueError, match="not a value of pack"):
+        impact.row("`pack = tarot`", 10)
+
+
+@pytest.mark.parametrize(
+    ("base", "options", "changed"),
+    [
+        ("modern", {}, 0),
+        ("historic", {"ace": "high"}, 0),  # a German pack has no ace
+        ("boxed", {"stop_payment": 1}, 0),  # suits has no stops
+        ("historic", {"board": "cluny"}, 40),  # two more pools take an ante
+        ("modern", {"rounds": 1}, 40),  # each round is the last, or is not played
+    ],
+)
+def test_the_simulation_counts_the_rounds_that_must_change(base, options, changed):
+    assert changed_rounds(BASES[base], RuleSet.of(base, **options), 40) == changed
+
+
+def test_the_simulation_is_seeded_and_plays_whole_games_at_each_table():
+    rounds = played_rounds(BASES["boxed"], 60)
+    assert rounds == played_rounds.__wrapped__(BASES["boxed"], 60)
+    assert {each.before.table.players for each in rounds} == {3, 4, 5, 6}
+    assert {each.after.phase for each in rounds} == {"deal", "over"}
