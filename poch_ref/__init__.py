@@ -1,6 +1,7 @@
 """The reference implementation of Poch, written to be read beside the spec.
 
 Numbers such as 5.12 in comments, events and errors are the spec's rule numbers.
+All values are frozen attrs classes, without slots because they are then quicker to build.
 The names below are the public API; the modules behind them may change.
 """
 

@@ -3,7 +3,7 @@
 from poch_ref.errors import IllegalMove
 from poch_ref.events import Moved, Noted, Paid, Seat
 from poch_ref.limits import betting_veto, lacks_set, means, possible_bets
-from poch_ref.moves import Bet, Call, Pass
+from poch_ref.moves import CALL, PASS, Bet, Call, Pass
 from poch_ref.pots import nobody_bets, showdown, walk_over
 from poch_ref.state import Betting, Game, enter, record
 
@@ -30,7 +30,7 @@ def make_pass(game: Game, betting: Betting) -> Game:
     rule, still_in = pass_rule(game, betting), betting.still_in
     if rule != "5.6":  # only a check keeps the seat in
         still_in = tuple(seat for seat in still_in if seat != betting.turn)
-    game = enter(game, betting, Moved(rule, betting.turn, Pass()))
+    game = enter(game, betting, Moved(rule, betting.turn, PASS))
     return next_turn(game, betting.waiting, still_in, betting.stakes, betting.opener)
 
 
@@ -52,7 +52,7 @@ def make_call(game: Game, betting: Betting) -> Game:
     chips = means(game, betting, betting.turn)
     if chips < stake and not game.table.rules.debt:
         stake, rule = chips, "5.23"  # a call for less, with all that the seat has
-    game, stakes = put_up(game, betting, Moved(rule, betting.turn, Call()), stake)
+    game, stakes = put_up(game, betting, Moved(rule, betting.turn, CALL), stake)
     return next_turn(game, betting.waiting, betting.still_in, stakes, betting.opener)
 
 

@@ -18,6 +18,10 @@ PACK_RANKS = {
     "german-36": "26789TJQK",
     "german-48": "23456789TJQK",
 }
+PACK_CARDS = {  # 1.2, 1.3: every rank of the pack, once in each suit
+    name: tuple(rank + suit for suit in SUITS for rank in ranks)
+    for name, ranks in PACK_RANKS.items()
+}
 
 
 @attrs.frozen
@@ -42,9 +46,7 @@ def rank_order(pack_name: str, ace: str) -> str:
 
 
 def make_pack(name: str, ace: str) -> Pack:
-    """1.2, 1.3: every rank of the pack, once in each suit."""
-    cards = tuple(rank + suit for suit in SUITS for rank in PACK_RANKS[name])
-    return Pack(name, rank_order(name, ace), cards)
+    return Pack(name, rank_order(name, ace), PACK_CARDS[name])
 
 
 def next_rank(pack: Pack, rank: Rank) -> Rank | None:

@@ -10,7 +10,7 @@ from poch_ref.moves import Move
 Seat = int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Moved:
     """A seat makes a move that this rule allows."""
 
@@ -19,7 +19,7 @@ class Moved:
     move: Move
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Anted:
     """A seat puts one chip into each of these pools."""
 
@@ -28,7 +28,7 @@ class Anted:
     pools: tuple[Pool, ...]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Paid:
     """Chips go from a seat or pool to a seat or pool."""
 
@@ -38,7 +38,7 @@ class Paid:
     chips: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Contested:
     """These seats compare hands for a pot, or one layer of it, and the winners share it."""
 
@@ -48,7 +48,7 @@ class Contested:
     chips: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Noted:
     """A turning point at which no chip or card moves."""
 

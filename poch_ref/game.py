@@ -51,7 +51,8 @@ def make_move(game: Game, seat: Seat | None, move: Move) -> Game:
     """The game after the move, or else `IllegalMove`. 8.3: the game given never changes."""
     stage = game.stage
     require_turn(game, seat)
-    game = Game(game.table, game.round, game.stacks, game.pools, game.hands, stage)  # no events yet
+    if not isinstance(move, Play):  # each step has events of its own; `lay` begins a card's
+        game = Game(game.table, game.round, game.stacks, game.pools, game.hands, stage)
     if isinstance(stage, Stops) and isinstance(move, (Play, Pass)):
         return make_stops_move(game, stage, move)
     if isinstance(stage, Suits) and isinstance(move, (Play, NameSuit, Pass)):

@@ -2,7 +2,7 @@
 
 from poch_ref.errors import Veto
 from poch_ref.events import Seat
-from poch_ref.moves import Bet, Bets, Call, Pass
+from poch_ref.moves import CALL, PASS, Bet, Bets, Call, Pass
 from poch_ref.ranking import has_pair
 from poch_ref.state import Betting, Game
 
@@ -11,9 +11,9 @@ def betting_moves(game: Game, betting: Betting) -> list[Pass | Call | Bets]:
     """The moves to which no rule objects."""
     moves: list[Pass | Call | Bets] = []
     if not pass_veto(game, betting):
-        moves.append(Pass())
+        moves.append(PASS)
     if not call_veto(game, betting):
-        moves.append(Call())
+        moves.append(CALL)
     if bets := possible_bets(game, betting):
         moves.append(bets)
     return moves

@@ -2,41 +2,41 @@
 
 import attrs
 
-from poch_ref.equipment import Card, Pool, Suit
+from poch_ref.equipment import PACK_CARDS, Card, Pool, Suit
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Ante:
     """Pay one chip into each of these pools."""
 
     pools: frozenset[Pool]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Pass:
     """Check or fold in the betting; in thirty-one, lay no card."""
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Call:
     """Match the highest stake."""
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Bet:
     """Open or raise, so that the seat's whole stake in this round is `stake`."""
 
     stake: int
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Play:
     """Lay a card."""
 
     card: Card
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class NameSuit:
     """Name the suit that is played out next."""
 
@@ -45,8 +45,11 @@ class NameSuit:
 
 Move = Ante | Pass | Call | Bet | Play | NameSuit
 
+PASS, CALL = Pass(), Call()
+PLAY = {card: Play(card) for card in PACK_CARDS["french-52"]}
 
-@attrs.frozen
+
+@attrs.frozen(slots=False)
 class Bets:
     """In a list of legal moves: each `Bet` from `least` to `most` (None: no limit)."""
 

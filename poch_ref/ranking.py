@@ -21,8 +21,8 @@ def best_set(hand: Hand, order: str) -> tuple[int, Rank]:
     4.4: in an unpaired hand that is its highest card. 4.5: a second group adds nothing.
     """
     ranks = [card[0] for card in hand]
-    rank = max(ranks, key=lambda rank: (ranks.count(rank), order.index(rank)))
-    return ranks.count(rank), rank
+    size, place = max([(ranks.count(rank), order.index(rank)) for rank in ranks])
+    return size, order[place]
 
 
 def has_pair(hand: Hand) -> bool:
@@ -41,7 +41,7 @@ def strength(rules: RuleSet, trump: Suit, hand: Hand) -> Strength:
 
 def side_cards(hand: Hand, set_rank: Rank, order: str) -> list[int]:
     """4.7: all the other cards, by rank alone, highest first. 4.8: the shorter list is less."""
-    return sorted((order.index(card[0]) for card in hand if card[0] != set_rank), reverse=True)
+    return sorted([order.index(card[0]) for card in hand if card[0] != set_rank], reverse=True)
 
 
 def compare_hands(

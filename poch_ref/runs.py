@@ -16,8 +16,9 @@ def require_held(game: Game, seat: Seat, card: Card) -> None:
 
 def lay(game: Game, rule: str, seat: Seat, play: Play) -> Game:
     """6.4: the card leaves the hand. 8.2: no other card moves."""
-    hands, place = list(game.hands), game.hands[seat].index(play.card)
-    hands[seat] = hands[seat][:place] + hands[seat][place + 1 :]
+    hands, hand = list(game.hands), list(game.hands[seat])
+    hand.remove(play.card)
+    hands[seat] = tuple(hand)
     told = (Moved(rule, seat, play),)
     return Game(game.table, game.round, game.stacks, game.pools, tuple(hands), game.stage, told)
 

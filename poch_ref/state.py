@@ -12,7 +12,7 @@ from poch_ref.options import RuleSet
 Phase = Literal["deal", "ante", "bet", "play", "over"]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Table:
     """What is fixed for the whole game."""
 
@@ -22,7 +22,7 @@ class Table:
     board: Board
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Round:
     """The round in play or, in phase `deal`, the next one."""
 
@@ -45,13 +45,13 @@ class Round:
         return self.seats[(self.seats.index(seat) + 1) % len(self.seats)]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class BeforeDeal:
     phase: ClassVar[Phase] = "deal"
     turn: ClassVar[None] = None
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Choosing:
     """The seats choose their pools. `paid` holds the choices so far."""
 
@@ -60,7 +60,7 @@ class Choosing:
     paid: Mapping[Seat, frozenset[Pool]]
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Betting:
     phase: ClassVar[Phase] = "bet"
     turn: Seat
@@ -71,7 +71,7 @@ class Betting:
     last_word: bool = False
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Suits:
     """The boxed play-out: a seat opens, follows with the card `due`, or names a suit."""
 
@@ -81,14 +81,14 @@ class Suits:
     due: Card | None = None
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class ThirtyOne:
     phase: ClassVar[Phase] = "play"
     turn: Seat
     total: int = 0
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Stops:
     """Both kinds of stops: a seat leads, or follows with `rank` (of `suit`, if there is one)."""
 
@@ -98,7 +98,7 @@ class Stops:
     suit: Suit | None = None
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class Over:
     phase: ClassVar[Phase] = "over"
     turn: ClassVar[None] = None
@@ -108,7 +108,7 @@ class Over:
 Stage = BeforeDeal | Choosing | Betting | Suits | ThirtyOne | Stops | Over
 
 
-@attrs.frozen(slots=False)  # without slots, a frozen value is quicker to build
+@attrs.frozen(slots=False)
 class Game:
     """A game at one moment. `events` tells what the last deal or move brought about."""
 
@@ -149,11 +149,14 @@ def record(game: Game, *events: Event) -> Game:
     stacks, pools = list(game.stacks), dict(game.pools)
     for event in events:
         if isinstance(event, Paid):
-            for owner, change in ((event.source, -event.chips), (event.target, event.chips)):
-                if isinstance(owner, int):
-                    stacks[owner] += change
-                elif chips := pools.pop(owner, 0) + change:
-                    pools[owner] = chips
+            if isinstance(event.source, int):
+                stacks[event.source] -= event.chips
+            elif left := pools.pop(event.source, 0) - event.chips:
+                pools[event.source] = left
+            if isinstance(event.target, int):
+                stacks[event.target] += event.chips
+            elif event.chips:
+                pools[event.target] = pools.get(event.target, 0) + event.chips
     told = game.events + events
     return Game(game.table, game.round, tuple(stacks), pools, game.hands, game.stage, told)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from poch_ref.equipment import Card, next_rank
 from poch_ref.errors import IllegalMove
 from poch_ref.events import Seat
-from poch_ref.moves import Pass, Play
+from poch_ref.moves import PLAY, Pass, Play
 from poch_ref.runs import go_out, is_out, lay, require_held, stop_run
 from poch_ref.state import Game, Stops, enter, holder_of
 
@@ -21,7 +21,7 @@ def due_cards(game: Game, stops: Stops) -> Sequence[Card]:
 
 def stops_moves(game: Game, stops: Stops) -> list[Play]:
     """6.17, 6.19, 6.21: a seat whose turn it is must play."""
-    return [Play(card) for card in due_cards(game, stops)]
+    return [PLAY[card] for card in due_cards(game, stops)]
 
 
 def make_stops_move(game: Game, stops: Stops, move: Play | Pass) -> Game:

@@ -4,7 +4,7 @@ from poch_ref.ending import end_round
 from poch_ref.equipment import SUITS, Card, Suit
 from poch_ref.errors import IllegalMove
 from poch_ref.events import Moved, Noted, Seat
-from poch_ref.moves import NameSuit, Pass, Play
+from poch_ref.moves import PLAY, NameSuit, Pass, Play
 from poch_ref.runs import go_out, is_out, lay, require_held
 from poch_ref.state import Game, Suits, enter, holder_of
 
@@ -38,10 +38,10 @@ def open_suits(game: Game) -> list[Suit]:
 def suits_moves(game: Game, suits: Suits) -> list[Play | NameSuit]:
     """Follow (6.8), name a suit (6.10), or open (6.5)."""
     if suits.due:
-        return [Play(suits.due)]
+        return [PLAY[suits.due]]
     if suits.order:
         return [NameSuit(suit) for suit in open_suits(game)]
-    return [Play(card) for card in opening_cards(game, suits.turn)]
+    return [PLAY[card] for card in opening_cards(game, suits.turn)]
 
 
 def make_suits_move(game: Game, suits: Suits, move: Play | NameSuit | Pass) -> Game:

@@ -3,7 +3,7 @@
 from poch_ref.equipment import Card
 from poch_ref.errors import IllegalMove
 from poch_ref.events import Moved, Seat
-from poch_ref.moves import Pass, Play
+from poch_ref.moves import PASS, PLAY, Pass, Play
 from poch_ref.runs import go_out, is_out, lay, require_held, stop_run
 from poch_ref.state import Game, ThirtyOne, enter
 
@@ -18,7 +18,7 @@ def fitting_cards(game: Game, seat: Seat, total: int) -> list[Card]:
 
 def thirty_one_moves(game: Game, count: ThirtyOne) -> list[Play | Pass]:
     """6.14: a seat passes if, and only if, it has no card that fits."""
-    return [Play(card) for card in fitting_cards(game, count.turn, count.total)] or [Pass()]
+    return [PLAY[card] for card in fitting_cards(game, count.turn, count.total)] or [PASS]
 
 
 def make_thirty_one_move(game: Game, count: ThirtyOne, move: Play | Pass) -> Game:
