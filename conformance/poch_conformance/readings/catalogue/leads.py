@@ -35,8 +35,8 @@ def passed_seats_do_not_play(
         after = original(game, seat, move)
         contest = last_contest(after)
         out = set(game.round.seats).difference(contest.seats) if contest else set()
-        return remember(after, out)
-    out = recall(game, set[Seat]())
+        return remember(after, {game.round.number: out})
+    out = recall(game, dict[int, set[Seat]]()).get(game.round.number, set())
     after = original(with_hands(game, lambda s, hand: () if s in out else hand), seat, move)
     hands = game.hands if after.phase == "play" else after.hands
     return with_hands(after, lambda s, hand: hands[s] if s in out else hand)

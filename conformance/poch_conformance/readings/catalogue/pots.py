@@ -194,7 +194,7 @@ def lone_seat_takes_only_the_stakes(
     original: Original[Game], game: Game, still_in: Seats, stakes: Stakes
 ) -> Game:
     """A seat that nobody called takes the stakes, and no pool."""
-    if len(still_in) > 1:
+    if len(still_in) > 1 or game.table.rules.board == "cluny":  # there it would break 5.32
         return original(game, still_in, stakes)
     game = transfer(game, "5.30", game.table.board.stake_pool, still_in[0], sum(stakes))
     return start_play_out(award_gleich(game), still_in[0])
