@@ -1,9 +1,13 @@
 """`poch audit`."""
 
 import argparse
+from typing import TYPE_CHECKING
 
-from poch_conformance.cli.outputs import add_output_flags, publish, require_writable_outputs
-from poch_conformance.referee.audit import audit
+from poch_conformance.cli.judging import judge
+from poch_conformance.cli.outputs import add_output_flags
+
+if TYPE_CHECKING:
+    from poch_conformance.referee.result import Result
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,5 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    require_writable_outputs(args)
-    return publish(audit(args.file, args.rules), args)
+    return judge(args, lambda: _audit(args))
+
+
+def _audit(args: argparse.Namespace) -> "Result":
+    from poch_conformance.referee.audit import audit
+
+    return audit(args.file, args.rules)

@@ -1,30 +1,94 @@
 """`poch check`."""
 
 import argparse
+from typing import TYPE_CHECKING
 
-from poch_conformance.cli.outputs import add_output_flags, publish, require_writable_outputs
-from poch_conformance.explore.check import Plan, check_link
-from poch_conformance.explore.saved import save_failures
-from poch_conformance.protocol.child import ChildLink
-from poch_conformance.protocol.rulesets import load_rules
-from poch_conformance.report.progress import progress
+from poch_conformance.cli.judging import add_adapter_flags, judge, settings_for
+from poch_conformance.cli.outputs import add_output_flags, require_writable_outputs
+from poch_conformance.errors import InputError
+
+if TYPE_CHECKING:
+    from poch_conformance.referee.result import Result
+    from poch_conformance.regression.settings import Settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rules", metavar="R", action="append", default=[])
-    parser.add_argument("--seed", metavar="N", type=int)
-    parser.add_argument("--requests", metavar="N", type=int)
-    parser.add_argument("--jobs", metavar="N", type=int, default=1)
-    parser.add_argument("--failures", metavar="DIR", default="poch-failures")
+    parser.usage = "poch check [flags] -- COMMAND..."
+    parser.add_argument("misplaced", nargs="*", help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--rules",
+        metavar="R",
+        action="append",
+        help="a base or rule-set file; may be repeated (default: each one that the adapter claims)",
+    )
+    parser.add_argument(
+        "--seed", metavar="N", type=int, help="the same seed sends the same requests"
+    )
+    parser.add_argument(
+        "--failures", metavar="DIR", help="where failing games are saved (default: poch-failures)"
+    )
+    add_adapter_flags(parser)
+    _add_effort_flags(parser)
+    _add_verdict_flags(parser)
     add_output_flags(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    require_writable_outputs(args)
-    rules = [load_rules(name) for name in args.rules]
-    plan = Plan(
-        rules=rules, seed=args.seed, requests=args.requests, jobs=args.jobs, command=args.command
+def _add_effort_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("effort, for each rule set").add_argument
+    add("--requests", metavar="N", type=int, help="send at most N requests (default: 50000)")
+    add("--time", metavar="SECONDS", type=float, help="search for at most so long")
+    add("--long", action="store_true", default=None, help="send 1000000 requests")
+    add("--jobs", metavar="N", type=int, help="spread the search over N adapter processes")
+
+
+def _add_verdict_flags(parser: argparse.ArgumentParser) -> None:
+    about = "RULES is a rule (4.6), a range (5.1-5.4) or a chapter (5), or several with commas."
+    add = parser.add_argument_group("verdict", about).add_argument
+    add("--only", metavar="RULES", action="append", help="count only these rules")
+    add("--skip", metavar="RULES", action="append", help="do not count these rules")
+    add(
+        "--require-reached",
+        action=argparse.BooleanOptionalAction,
+        help="fail if a rule that applies was not reached",
     )
-    with ChildLink(args.command) as link, progress() as update:
-        result = check_link(link, plan, update)
-    return publish(save_failures(result, args.failures), args)
+    add("--baseline", metavar="FILE", help="the known failures, which do not fail the run")
+    add("--write-baseline", action="store_true", help="make FILE list this run's failures")
+
+
+def run(args: argparse.Namespace) -> int:
+    return judge(args, lambda: _check(args))
+
+
+def _check(args: argparse.Namespace) -> "Result":
+    import attrs
+
+    from poch_conformance.files import place
+    from poch_conformance.protocol.child import ChildLink
+    from poch_conformance.regression.run import run_check
+    from poch_conformance.report.progress import progress
+
+    if args.misplaced:
+        words = place(" ".join(args.misplaced))
+        raise InputError(f"The adapter's command comes after `--`: poch check -- {words}")
+    settings = settings_for(args, vars(args))
+    _take_reports(args, settings)
+    with progress() as update:
+        result = run_check(
+            lambda: ChildLink(settings.command, settings.timeout),
+            settings,
+            update,
+            rewrite=args.write_baseline,
+        )
+    read = [f"The settings came from {place(settings.file)}."] if settings.file else []
+    return attrs.evolve(result, notes=(*result.notes, *read))
+
+
+def _take_reports(args: argparse.Namespace, settings: "Settings") -> None:
+    """Write the reports that the settings ask for too, unless one would replace a file of ours."""
+    from poch_conformance.regression.settings import REPORTS
+
+    reports = {name: getattr(settings, name) for name in REPORTS}
+    read = {"config": settings.file, "baseline": settings.baseline}
+    vars(args).update(dict.fromkeys(REPORTS))
+    require_writable_outputs(argparse.Namespace(**vars(args) | read | reports))
+    vars(args).update(reports)

@@ -71,19 +71,24 @@ def publish(result: "Result", args: argparse.Namespace, command: Sequence[str] =
 
     if not command and isinstance(getattr(args, "command", None), list):
         command = args.command
-    wanted, problems = _wanted(args), []
     try:
-        stream = sys.stderr if STANDARD_OUTPUT in wanted.values() else sys.stdout
+        stream = sys.stderr if STANDARD_OUTPUT in _wanted(args).values() else sys.stdout
         print_result(result, stream, command=command)
     finally:  # a closed pipe must not cost the files
-        for name, path in wanted.items():
-            try:
-                write_output(path, _render(name, result, command))
-            except InputError as error:
-                problems.append(str(error))
+        write_reports(result, args, command)
+    return result.exit_status
+
+
+def write_reports(result: "Result", args: argparse.Namespace, command: Sequence[str] = ()) -> None:
+    """Write each file asked for. One that cannot be written does not stop the others."""
+    problems = []
+    for name, path in _wanted(args).items():
+        try:
+            write_output(path, _render(name, result, command))
+        except InputError as error:
+            problems.append(str(error))
     if problems:
         raise InputError("\n".join(problems))
-    return result.exit_status
 
 
 def write_output(path: str, text: str) -> None:

@@ -56,6 +56,16 @@ class RuleResult:
     reason: str | None = None  # why it was not reached, or does not apply
 
 
+@attrs.frozen
+class Known:
+    """An entry of a baseline, and what came of playing its saved game again."""
+
+    rule: str
+    reason: str
+    game: str
+    status: Literal["failing", "unconfirmed", "mended"] = "unconfirmed"
+
+
 @attrs.frozen(kw_only=True)
 class Result:
     """The outcome of a check, an audit or a replay."""
@@ -71,6 +81,17 @@ class Result:
     notes: tuple[str, ...] = ()  # warnings, and what the run could and could not show
     error: str | None = None  # why nothing could be judged
     partial: str | None = None  # why the run stopped early
+    selection: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)  # `only` and `skip`
+    known: tuple[Known, ...] = ()
+    objections: Mapping[str, str] = attrs.field(factory=dict)  # by rule: what else fails the run
+
+    def excuses(self, rule: str) -> bool:
+        """Whether the baseline lists this rule, and its entry still stands."""
+        return any(entry.rule == rule and entry.status != "mended" for entry in self.known)
+
+    @property
+    def new_failures(self) -> tuple[Failure, ...]:
+        return tuple(failure for failure in self.failures if not self.excuses(failure.rule))
 
     @property
     def passed(self) -> bool:

@@ -30,6 +30,9 @@ def to_json(result: Result) -> str:
         "requests": result.requests,
         "properties": dict(result.properties),
         "notes": result.notes,
+        "selection": dict(result.selection),
+        "known": [attrs.asdict(entry) for entry in result.known],
+        "objections": dict(result.objections),
         "failures": [_failure(failure) for failure in result.failures],
         "rules": {number: attrs.asdict(rule) for number, rule in result.rules.items()},
     }

@@ -44,6 +44,7 @@ def _properties(result: Result) -> list[tuple[str, object]]:
         *(("rule_set", describe(rules)) for rules in result.rule_sets),
         ("seed", result.seed),
         ("requests", result.requests),
+        *((flag, ", ".join(names)) for flag, names in result.selection.items()),
     ]
     return [(name, value) for name, value in properties if value is not None]
 
@@ -56,11 +57,13 @@ def _rule_case(result: Result, number: str, command: Sequence[str]) -> Element:
     if rule.status == "fail":
         failures = [failure for failure in result.failures if failure.rule == number]
         message = safe(failures[0].message if failures else rule.reason or "failed")
-        if result.passed:
+        if result.passed or result.excuses(number):
             outcome = SubElement(case, "skipped", message=f"known failure: {message}")
         else:
             outcome = SubElement(case, "failure", message=message, type=number)
         outcome.text = "\n".join(failure_text(failure, command) for failure in failures)
+    elif number in result.objections:
+        SubElement(case, "failure", message=result.objections[number], type=number)
     elif rule.status != "pass":
         reason = f": {safe(rule.reason)}" if rule.reason else ""
         SubElement(case, "skipped", message=STATUS_WORDS[rule.status] + reason)
@@ -72,7 +75,7 @@ def _run_case(result: Result) -> Element | None:
     case = Element("testcase", classname="poch", name="the run as a whole")
     if result.verdict == "error":
         SubElement(case, "error", message=safe(result.error or headline(result)))
-    elif result.verdict == "fail" and not tally(result)["fail"]:
+    elif result.verdict == "fail" and not tally(result)["fail"] and not result.objections:
         SubElement(case, "failure", message=safe(" ".join(result.notes) or headline(result)))
     elif result.partial:
         SubElement(case, "skipped", message=f"partial: {safe(result.partial)}")

@@ -1,10 +1,10 @@
 """A run as a whole, in the words that the reports share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from poch_conformance.protocol.rulesets import describe
 from poch_conformance.referee.result import Result, Status
-from poch_conformance.report.words import count
+from poch_conformance.report.words import count, rule_ranges
 from poch_conformance.text import printable
 from poch_conformance.version import SPEC_VERSION, SUITE_VERSION
 
@@ -13,6 +13,11 @@ STATUS_WORDS: dict[Status, str] = {
     "fail": "failed",
     "not-reached": "not reached",
     "not-applicable": "not applicable",
+}
+_KNOWN_WORDS = {
+    "failing": "is a known failure",
+    "unconfirmed": "is excused, but unconfirmed (its game was not reproduced)",
+    "mended": "now passes",
 }
 
 
@@ -26,13 +31,32 @@ def headline(result: Result) -> str:
     if result.verdict == "error":
         return "Nothing could be judged."
     if result.verdict == "fail":
-        broken = f": {count(counts['fail'], 'rule')} broken" if counts["fail"] else ""
-        return f"Does not conform{broken}."
+        return _why_it_fails(result, counts["fail"])
     if counts["fail"]:
         return f"No new failure; {count(counts['fail'], 'rule')} known to be broken."
     if result.partial:
         return "No failure so far, but the run is not complete."
     return f"Conforms to the {count(counts['pass'], 'rule')} that this run reached."
+
+
+def _why_it_fails(result: Result, broken: int) -> str:
+    known = len(result.failures) - len(result.new_failures)
+    if result.objections and not result.new_failures:
+        mended = sum(entry.status == "mended" for entry in result.known)
+        if mended:
+            return f"The baseline is out of date: {count(mended, 'known failure')} mended."
+        return f"No new failure, but {count(len(result.objections), 'rule')} not reached."
+    if known:
+        return f"Does not conform: {count(broken - known, 'rule')} broken, besides {known} known."
+    return f"Does not conform: {count(broken, 'rule')} broken." if broken else "Does not conform."
+
+
+def objections(result: Result) -> list[str]:
+    """What fails the run besides its failures; rules with the same objection share a line."""
+    rules: defaultdict[str, list[str]] = defaultdict(list)
+    for rule, objection in result.objections.items():
+        rules[objection].append(rule)
+    return [f"{rule_ranges(numbers)}: {objection}." for objection, numbers in rules.items()]
 
 
 def run_facts(result: Result) -> dict[str, list[str]]:
@@ -45,5 +69,10 @@ def run_facts(result: Result) -> dict[str, list[str]]:
         "versions": [f"spec {SPEC_VERSION}, suite {SUITE_VERSION}"],
         "seed": [] if result.seed is None else [str(result.seed)],
         "requests": [f"{result.requests:,}"],
+        **{flag: [printable(", ".join(names))] for flag, names in result.selection.items()},
+        "baseline": [
+            f"{entry.rule} {_KNOWN_WORDS[entry.status]}: {printable(entry.reason)}"
+            for entry in result.known
+        ],
     }
     return {label: values for label, values in facts.items() if values}

@@ -9,7 +9,7 @@ from poch_conformance.referee.result import Failure, Result, Status
 from poch_conformance.report.case import Case, safe
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
-from poch_conformance.report.summary import STATUS_WORDS, headline, run_facts, tally
+from poch_conformance.report.summary import STATUS_WORDS, headline, objections, run_facts, tally
 from poch_conformance.report.words import count, rule_ranges
 
 _LABEL_STYLES = {"expected": "bold green", "got": "bold red", "plays as if": "bold"}
@@ -20,7 +20,7 @@ _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red"
 def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ()) -> None:
     """Write the report. `command` starts the adapter, for the line that replays a failure."""
     console = Console(stream)
-    for failure in result.failures:
+    for failure in result.new_failures:
         _print_failure(console, Case(failure, command))
         console.write()
     _print_run(console, result)
@@ -30,6 +30,8 @@ def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ())
     for label, text in (("PARTIAL", result.partial), ("ERROR", result.error)):
         if text:
             console.paragraph(f"{label} {safe(text)}", "bold yellow", indent=0)
+    for objection in objections(result):
+        console.paragraph(f"UNMET {objection}", "bold yellow", indent=0)
     verdict = console.paint(result.verdict.upper(), _VERDICT_STYLES[result.verdict])
     if not result.error or result.verdict != "error":
         console.write(f"{verdict} {headline(result)}")

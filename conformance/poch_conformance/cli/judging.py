@@ -1,0 +1,103 @@
+"""What `check`, `audit` and `replay` share: however a run ends, its reports are written."""
+
+import argparse
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from poch_conformance.cli.outputs import publish, require_writable_outputs, write_reports
+from poch_conformance.errors import InputError
+
+if TYPE_CHECKING:
+    from poch_conformance.referee.result import Result
+    from poch_conformance.regression.settings import Settings
+
+_SECONDS_TO_SUM_UP = 3  # `timeout` signals twice, and the second must not cost the findings
+
+
+def judge(args: argparse.Namespace, work: Callable[[], "Result"]) -> int:
+    """Run `work`, publish its result, and give the exit status."""
+    require_writable_outputs(args)
+    with _stoppable() as stop:
+        # Imported while a signal can only be noted: half an import could write no report.
+        from poch_conformance.regression.replays import INTERRUPTED, unjudged
+
+        try:
+            try:
+                stop.allow()
+                result = work()
+            finally:
+                stop.allowed = False
+        except KeyboardInterrupt:
+            result = unjudged(f"The run stopped early: {INTERRUPTED}", partial=INTERRUPTED)
+        except InputError as error:
+            write_reports(unjudged(str(error)), args)
+            raise
+        return publish(result, args)
+
+
+class _Stop:
+    """A signal handler that acts as Ctrl-C while `allowed`, and otherwise holds the signal."""
+
+    def __init__(self) -> None:
+        self.allowed = self.held = False
+        self._deaf_until = 0.0
+
+    def __call__(self, *_: object) -> None:
+        self.held = not self.allowed
+        if self.allowed and monotonic() >= self._deaf_until:
+            self._deaf_until = monotonic() + _SECONDS_TO_SUM_UP
+            raise KeyboardInterrupt
+
+    def allow(self) -> None:
+        self.allowed = True
+        if self.held:
+            self()
+
+
+@contextmanager
+def _stoppable() -> Iterator[_Stop]:
+    stop, numbers = _Stop(), [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
+    before = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def add_adapter_flags(parser: argparse.ArgumentParser) -> None:
+    """Add --timeout and --config, and say where the adapter's command goes."""
+    parser.epilog = (
+        f"The adapter's command comes last, after `--`, as in `{parser.prog} ... -- node"
+        " adapter.js`, or else from the settings."
+    )
+    parser.add_argument(
+        "--timeout",
+        metavar="SECONDS",
+        type=float,
+        help="how long to wait for a reply (default: 10)",
+    )
+    parser.add_argument(
+        "--config",
+        metavar="FILE",
+        help="the settings (default: the nearest poch.toml, or pyproject.toml with [tool.poch])",
+    )
+
+
+def settings_for(args: argparse.Namespace, given: dict[str, Any]) -> "Settings":
+    """The settings under these flags. They name a command, which is also put into `args`."""
+    from poch_conformance.regression.settings import load_settings
+
+    settings = load_settings({**given, "command": args.command or None}, args.config)
+    if not settings.command:
+        raise InputError(
+            "No adapter was given. Put its command last, after `--`, as in"
+            " `poch check -- node adapter.js`, or set `command` in poch.toml."
+        )
+    args.command = list(settings.command)
+    return settings

@@ -1,0 +1,37 @@
+"""`poch replay`."""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from poch_conformance.cli.judging import add_adapter_flags, judge, settings_for
+from poch_conformance.cli.outputs import add_output_flags
+
+if TYPE_CHECKING:
+    from poch_conformance.referee.result import Result
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "poch replay PATH... [flags] -- COMMAND..."
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="+", help="a saved game, or a folder of them"
+    )
+    parser.add_argument(
+        "--rules", metavar="R", help="a base or rule-set file (default: those that the games name)"
+    )
+    add_adapter_flags(parser)
+    add_output_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return judge(args, lambda: _replay(args))
+
+
+def _replay(args: argparse.Namespace) -> "Result":
+    from poch_conformance.protocol.child import ChildLink
+    from poch_conformance.protocol.rulesets import load_rules
+    from poch_conformance.regression.replays import replay_all, saved_games
+
+    settings = settings_for(args, {"timeout": args.timeout})
+    rules = None if args.rules is None else load_rules(args.rules)
+    games = saved_games(args.paths)
+    return replay_all(lambda: ChildLink(settings.command, settings.timeout), games, rules)
