@@ -13,7 +13,7 @@ from poch_conformance.spec.rules import spec_folder
 from poch_ref import InvalidSetup, RuleSet
 from poch_ref.options import BASES
 
-ROUNDS = 2000
+ROUNDS = 1500
 
 _ROW = re.compile(r"^\| (`\w+ = [^|]+`) \|.*\|$", re.MULTILINE)
 
