@@ -26,7 +26,7 @@ def sweepstake(game: Game, paid: Stakeholders) -> Game:
 
 def may_win(paid: Stakeholders, seat: Seat, pool: Pool) -> bool:
     """3.14: a seat is ignored for a pool that it skipped. 3.1: as for one the board lacks."""
-    return pool in paid[seat]
+    return pool in paid.get(seat, ())
 
 
 def trumps_of(game: Game, seat: Seat) -> set[Rank]:

@@ -1,6 +1,7 @@
 """The `poch` command. Only the chosen command's module is imported, to start quickly."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -37,6 +38,7 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(50_000)  # a run makes millions of short-lived values, and hardly a cycle
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()

@@ -9,15 +9,17 @@ from poch_conformance.explore.search import SMALL_GAMES, Survey
 from poch_conformance.explore.shrink import Shrinker
 from poch_conformance.explore.shuffle import FALSE_ALARM
 from poch_conformance.protocol.link import Link
-from poch_conformance.protocol.messages import NewRequest
-from poch_conformance.readings.deals import pack_rules
+from poch_conformance.readings.deals import DEAL_RULES, pack_rules
+from poch_conformance.readings.options import table_sizes
 from poch_conformance.referee.blame import blame
 from poch_conformance.referee.charge import span
 from poch_conformance.referee.result import Failure, Step
 from poch_ref import RuleSet, new_game
+from poch_ref.equipment import SUITS
 
 CUT_SHORT = f"{SMALL_GAMES} cut short"
 
+_OFTEN = 40  # if each other card came so often, one that never came is not there
 _REACHED_BY = {
     "the `rank` ability": ("rank", ("8.8", "8.9", "9.9")),
     "the `deal` ability": (
@@ -47,30 +49,45 @@ def failures_of(
             failures.append(shrinker.best)
     if survey.sample.sensitivity() is not None:
         survey.ledger.checks["2.12"] += survey.sample.size
-    return [*failures, *_shuffle_failures(rules, survey)]
+    return _with_shuffle(failures, rules, survey)
 
 
-def _shuffle_failures(rules: RuleSet, survey: Survey) -> list[Failure]:
-    """A pack that lacks whole ranks shows only here, as cards that never come."""
-    sample, game = survey.sample, survey.first_deal
-    if not game or (bias := sample.bias()) is None:
-        return []
+def _with_shuffle(failures: list[Failure], rules: RuleSet, survey: Survey) -> list[Failure]:
+    """Add what only many deals show: an unfair shuffle, or cards that the pack lacks."""
+    game, bias = survey.first_deal, survey.sample.bias()
+    if not game:
+        return failures
+    table = new_game(rules, table_sizes(rules)[0])
+    misdeals = [each for each in failures if each.rule in DEAL_RULES.values()]
+    missing = [card for card in table.pack if not survey.dealt[card]]
+    whole_ranks = len(missing) == len(SUITS) * len({card[0] for card in missing})
+    others_mix = all(survey.dealt[card] > _OFTEN for card in table.pack if card not in missing)
+    sample = {"requests": survey.requests, **(survey.sample.to_json() if bias else {})}
     failure = Failure(
         rule="2.12",
-        message=bias.message,
-        expected=bias.expected,
-        got=bias.got,
+        message="",
         rule_set=rules,
         game=game,
         steps=tuple(map(Step, game)),
-        sample={**sample.to_json(), "requests": survey.requests},
+        sample=sample,
     )
-    assert isinstance(game[0].request, NewRequest)
-    if (ranks := sample.missing_ranks()) and len(sample.deals) > sample.size / 2:
-        rule = pack_rules(new_game(rules, game[0].request.players))[0]
-        message = f"no card of the ranks {' '.join(ranks)} is ever dealt"
-        failure = attrs.evolve(failure, rule=rule, message=message, candidates=("2.12",))
-    return [failure]
+    varied = len(survey.sample.deals) >= survey.sample.size / 2
+    if missing and others_mix and varied and (misdeals or (whole_ranks and bias)):
+        lacking = attrs.evolve(
+            failure,
+            rule=pack_rules(table)[0],
+            message=f"the engine never deals {' '.join(missing)}",
+            expected=f"the {len(table.pack)} cards of {table.table.pack.name}",
+            got=f"{len(table.pack) - len(missing)} of them",
+            candidates=("2.12", *(each.rule for each in misdeals)),
+        )
+        return [lacking, *(each for each in failures if each not in misdeals)]
+    if bias is None:
+        return failures
+    return [
+        *failures,
+        attrs.evolve(failure, message=bias.message, expected=bias.expected, got=bias.got),
+    ]
 
 
 def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:

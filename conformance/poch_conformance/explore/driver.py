@@ -59,6 +59,8 @@ class Driver:
                 return
             self._play_round(Players(manner, random, rivals), until, scenario.probing, random)
         self._probe_between_rounds(scenario, random)
+        if (game := session.game) and game.phase == "deal":
+            session.ask(DealRequest())  # only this shows who deals next, and who sits out
 
     def _start(self, scenario: Scenario, random: Random) -> bool:
         session, players, theme = self.session, scenario.players, scenario.stacks

@@ -7,7 +7,6 @@ from random import Random
 import attrs
 from msgspec.structs import replace
 
-from poch_conformance.explore.chips import least_stack
 from poch_conformance.explore.layouts import Layout, build_deal
 from poch_conformance.explore.script import Action, Script, with_cards_supplied
 from poch_conformance.explore.session import Session
@@ -159,7 +158,8 @@ def _other_cards(script: Script, session: Session, random: Random) -> Iterator[S
 
 
 def _fewer_chips(script: Script, session: Session) -> Iterator[Script]:
-    new, least = _setup(script), least_stack(session.rules)
+    """No stack is cut below the ante: that would bring in rules that have no part in the fault."""
+    new = _setup(script)
     if new.pools:
         for pools in ({}, *({k: v} for k, v in new.pools.items()), dict.fromkeys(new.pools, 1)):
             if pools != new.pools:
@@ -178,7 +178,7 @@ def _fewer_chips(script: Script, session: Session) -> Iterator[Script]:
             yield _with_stacks(script, [min(stack, top) for stack in new.stacks])
         for seat, stack in enumerate(new.stacks):
             for lower in dict.fromkeys(
-                n for n in (ante, stack // 2, stack - 1) if least <= n < stack
+                n for n in (ante, stack // 2, stack - 1) if ante <= n < stack
             ):
                 yield _with_stacks(script, [*new.stacks[:seat], lower, *new.stacks[seat + 1 :]])
 

@@ -37,7 +37,7 @@ NOT_REPRODUCED = (
     " this says nothing about the fault. An adapter that honours `seed`, or has the abilities"
     " `deal` and `dealer`, can be."
 )
-_LEFT_BEHIND = ("8.3", "9.7", "9.9")  # these show only through some other rule
+_LEFT_BEHIND = ("8.3", "9.9")  # these show only through some other rule
 
 
 def replay(link: Link, path: FilePath, rules: RuleSet | None = None) -> Result:

@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 
 import attrs
@@ -52,6 +52,7 @@ class Survey:
     sample: Sample = attrs.Factory(Sample)
     cases: Counter[str] = attrs.Factory(Counter)
     unfinished: set[str] = attrs.Factory(set)
+    dealt: Counter[str] = attrs.Factory(Counter)  # each card, in every shuffled deal, valid or not
     first_deal: tuple[Exchange, ...] = ()
     requests: int = 0
     lists_moves: bool = False
@@ -62,6 +63,7 @@ class Survey:
         self.ledger.merge(other.ledger)
         self.sample.merge(other.sample)
         self.cases.update(other.cases)
+        self.dealt.update(other.dealt)
         self.unfinished |= other.unfinished
         self.first_deal = self.first_deal or other.first_deal
         self.requests += other.requests
@@ -185,12 +187,9 @@ class Search:
 
     def _count_deal(self, exchange: Exchange, dealt: Dealt) -> None:
         referee, survey = self._session.referee, self._survey
-        start = referee.start
+        start, previous = referee.start, self._previous
+        survey.dealt.update(chain([dealt.turned], *dealt.hands))
         if start and referee.dealt is dealt and all(d.charge.kind != "deal" for d in referee.found):
             survey.sample.add(start, dealt)
-            if (
-                not survey.first_deal
-                and self._previous
-                and type(self._previous.request) is NewRequest
-            ):
-                survey.first_deal = (self._previous, exchange)
+        if not survey.first_deal and previous and type(previous.request) is NewRequest:
+            survey.first_deal = (previous, exchange)

@@ -12,7 +12,7 @@ from poch_conformance.explore.script import Performance, Script, scripts_of
 from poch_conformance.explore.session import OutOfRequests, Session
 from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Dealt, NewRequest, RankRequest, State
-from poch_conformance.referee.blame import Finding
+from poch_conformance.referee.finding import Finding
 from poch_conformance.referee.laws import chips_on
 from poch_conformance.referee.ledger import Deviation
 from poch_conformance.referee.result import Failure
@@ -43,7 +43,8 @@ class Shrinker:
     def __init__(self, link: Link, rules: RuleSet, finding: Finding, limit: int, seed: str) -> None:
         self._link, self._rules, self._finding, self._limit = link, rules, finding, limit
         self._random = Random(seed)
-        self.best = finding.failure(min(finding.witnesses(), key=size))
+        self._witness = min(finding.witnesses(), key=size)
+        self.best = finding.failure(self._witness)
 
     def failure(self) -> Failure:
         with suppress(OutOfRequests, LinkDown):
@@ -52,7 +53,7 @@ class Shrinker:
 
     def _shrink(self) -> None:
         finding = self._finding
-        witness = min(finding.witnesses(), key=size)
+        witness = self._witness
         if self._needs_earlier_game(witness):
             return
         sent = self._link.sent
@@ -102,7 +103,7 @@ class Shrinker:
         return scripts_of(deviation.game, self._rules)
 
     def _needs_earlier_game(self, witness: Deviation) -> bool:
-        """9.7: if the fault shows only after another game, `new` left something behind."""
+        """If the fault shows only after another game, `new` left something behind (9.7)."""
         scripts = self._scripts(witness)
         alone = self._afresh(scripts)
         if alone.found or not alone.faithful:
@@ -114,7 +115,7 @@ class Shrinker:
                     failure = attrs.evolve(
                         self._finding.failure(found), game=found.earlier + found.game
                     )
-                    self._reblame(failure, "9.7", "only after an earlier game")
+                    self._reblame(failure, failure.rule, "only after an earlier game", "9.7")
                     return True
         return False
 
@@ -137,16 +138,16 @@ class Shrinker:
         without = self._afresh([without_asides(script)])
         if without.faithful and not without.found:
             if all(isinstance(request, RankRequest) for request in asides):
-                self._reblame(self.best, "9.9", "only after a `rank` request")
+                self._reblame(self.best, "9.9", "only after a `rank` request", self.best.rule)
             else:
-                self._reblame(self.best, "8.3", "only after a refused move")
+                self._reblame(self.best, "8.3", "only after a refused move", self.best.rule)
 
-    def _reblame(self, failure: Failure, rule: str, when: str) -> None:
+    def _reblame(self, failure: Failure, rule: str, when: str, other: str) -> None:
         self.best = attrs.evolve(
             failure,
             rule=rule,
             message=f"{failure.message}, but {when}",
-            candidates=tuple(each for each in (failure.rule,) if each != rule),
+            candidates=tuple(each for each in (other,) if each != rule),
             explanation=None,
             option=None,
         )

@@ -91,17 +91,6 @@ class Sample:
             return worst
         return self._repeats()
 
-    def missing_ranks(self) -> str:
-        """Ranks of which no card was ever seen."""
-        seen = {
-            card[0]
-            for tally in self.tallies.values()
-            for card, went in tally.places.items()
-            if went.count(_UNDEALT) < len(went)
-        }
-        largest = self._largest()
-        return "".join(dict.fromkeys(card[0] for card in largest.places if card[0] not in seen))
-
     def sensitivity(self) -> float | None:
         """By what share more often a card must come to the eldest for that alone to show."""
         if not (tallies := self._large_tallies()):

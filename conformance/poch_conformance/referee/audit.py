@@ -6,7 +6,8 @@ from poch_conformance.files import FilePath
 from poch_conformance.protocol.messages import Exchange, Hello
 from poch_conformance.protocol.rulesets import load_rules
 from poch_conformance.protocol.transcript import read_transcript
-from poch_conformance.referee.blame import Finding, blame
+from poch_conformance.referee.blame import blame
+from poch_conformance.referee.finding import Finding
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.referee.verdict import summarise

@@ -5,7 +5,15 @@ from functools import cache
 
 import attrs
 
-from poch_conformance.protocol.messages import Dealt, Exchange, Ranked, RankRequest, State
+from poch_conformance.protocol.messages import (
+    DealRequest,
+    Dealt,
+    Exchange,
+    MoveRequest,
+    Ranked,
+    RankRequest,
+    State,
+)
 from poch_conformance.protocol.notation import LARGEST_NUMBER, move_set
 from poch_conformance.readings.deals import deal_faults
 from poch_conformance.readings.known import known_misreadings
@@ -47,6 +55,7 @@ OPTION_RULES = {
     "leftover": ("7.2", "7.13", "7.14", "7.15"),
 }
 _SMALL_NUMBERS = range(6)
+_LONGEST_GAME = 120  # exchanges, to be tried from its start
 
 
 @attrs.frozen(eq=False)
@@ -69,7 +78,13 @@ class Reading:
     def explains(self, deviation: Deviation) -> bool:
         if deviation.charge.kind == "deal" and not self._changes_cards():
             return False
-        return deviation.passage is not None and self.fits(deviation.passage)
+        passage, opening = deviation.passage, deviation.opening
+        if passage is None or self.fits(passage):
+            return passage is not None
+        # The reading may differ in what it remembers from before the passage.
+        if opening is None or passage.points == (opening,) or len(deviation.game) > _LONGEST_GAME:
+            return False
+        return self.fits(Passage((opening,), deviation.game[1:]))
 
     def _changes_cards(self) -> bool:
         return self.option is not None and self.option[0] in ("pack", "deal")
@@ -78,12 +93,17 @@ class Reading:
         points = passage.points
         if points:
             table = logic.make_table(self.rules, points[0].table.players)
-            points = tuple(attrs.evolve(game, table=table) for game in points)
+            points = tuple(
+                Game(table, g.round, g.stacks, g.pools, g.hands, g.stage) for g in points
+            )
         for exchange in passage.exchanges:
             request, reply, _ = exchange
             if isinstance(request, RankRequest) and isinstance(reply, Ranked):
                 order = (logic.compare_hands(self.rules, request.trump, *p) for p in request.pairs)
-                return tuple(order) == reply.order
+                if tuple(order) != reply.order:
+                    return False
+            if not isinstance(request, MoveRequest | DealRequest):
+                continue
             if isinstance(reply, Dealt) and not reply.hands:
                 return points[0].phase == "deal" and points[0].round.dealer == reply.dealer
             if self._changes_cards() and _misdealt(points[0], exchange):

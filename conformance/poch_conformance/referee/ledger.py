@@ -11,7 +11,7 @@ from poch_conformance.referee.result import Step
 from poch_ref import Game, RuleSet
 
 _EXAMPLES_PER_KIND = 8
-_EVIDENCE_PER_RULE = 20
+_EVIDENCE_PER_RULE = 14
 
 
 @attrs.frozen
@@ -33,6 +33,7 @@ class Deviation:
     start: Game | None = None
     passage: Passage | None = None
     expected: State | None = None
+    opening: Game | None = None  # before the first deal, if `game` is whole
     earlier: tuple[Exchange, ...] = ()  # the game before, in case it left something behind
 
     @property
@@ -59,6 +60,10 @@ class Group:
     @property
     def charge(self) -> Charge:
         return self.examples[0].charge
+
+    def could_be(self, rule: str) -> bool:
+        """Whether breaking this rule could be all that is behind these deviations."""
+        return rule in self.charge.suspects or rule in self.charge.related
 
     def absorb(self, other: "Group") -> None:
         self.count += other.count

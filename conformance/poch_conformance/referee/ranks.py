@@ -10,6 +10,7 @@ from poch_conformance.referee.reach import applicable, ranking_rules
 from poch_conformance.referee.result import Step
 from poch_ref import RuleSet, compare_hands
 
+_ENOUGH_FOR_A_PATTERN = 12
 _VERDICTS = {1: "the first hand is better", 0: "the hands tie", -1: "the second hand is better"}
 
 
@@ -24,10 +25,18 @@ def judge_ranks(rules: RuleSet | None, exchange: Exchange, ledger: Ledger) -> It
         return
     ledger.games += 1
     agreed, met = [], []
+    due = [compare_hands(rules, request.trump, *pair) if all(pair) else 0 for pair in request.pairs]
+    if sum(map(abs, due)) >= _ENOUGH_FOR_A_PATTERN and due == [-got for got in reply.order]:
+        message = "every answer is the wrong way round: 1 means that the first hand is better"
+        charge = Charge("rank", ["9.9"], message, "1 for the better hand", "-1", RANKING)
+        yield _deviation(
+            charge, rules, _part(exchange, [place for place, n in enumerate(due) if n][:1])
+        )
+        return
     for place, (pair, got) in enumerate(zip(request.pairs, reply.order, strict=True)):
         if not all(pair):
             continue
-        expected = compare_hands(rules, request.trump, *pair)
+        expected = due[place]
         suspects = ranking_rules(rules, request.trump, *pair)
         if got == expected:
             agreed.append(place)
@@ -35,7 +44,9 @@ def judge_ranks(rules: RuleSet | None, exchange: Exchange, ledger: Ledger) -> It
             continue
         suspects = [rule for rule in suspects if rule in applicable(rules)]
         message = f"{' '.join(pair[0])} and {' '.join(pair[1])} are ranked wrongly"
-        charge = Charge("rank", suspects, message, _VERDICTS[expected], _VERDICTS[got], RANKING)
+        charge = Charge(
+            "rank", suspects, message, _VERDICTS[expected], _VERDICTS[got], (*RANKING, "9.9")
+        )
         yield _deviation(charge, rules, _part(exchange, [place]))
     ledger.checks.update(met)
     ledger.agree(Passage((), (_part(exchange, agreed),)), met)

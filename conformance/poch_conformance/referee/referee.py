@@ -52,6 +52,7 @@ class Referee:
         self._met: list[str] = []
         self._replies = 0
         self._since_raise = 0
+        self._trimmed = False
         self._asides: set[str] = set()  # what came in this round that should change nothing
         self._use(rules)
 
@@ -124,6 +125,7 @@ class Referee:
         self._end_game()
         self._flush()
         self._use(self._rules_for(request))
+        self._trimmed = False
         self._earlier, self._game, self._steps, self._asides = self._game, [], [], set()
 
     def _begin_round(self) -> None:
@@ -131,6 +133,7 @@ class Referee:
         self._since_raise = 0
         if len(self._game) > _LONGEST_HISTORY:
             del self._game[1:]
+            self._trimmed = True
         if len(self._met) > _LONGEST_HISTORY:
             self._flush()
 
@@ -156,7 +159,7 @@ class Referee:
         step.games = (game,)
         self._track = Track(game, self._ledger, dealer_is_set=request.dealer is not None)
         if seen.phase != "deal":
-            self._track.lose()
+            self._track.lose(("9.7",))
 
     def _judge_ranks(self, exchange: Exchange, request: RankRequest) -> None:
         rules = self._rules_for(request)
@@ -173,16 +176,18 @@ class Referee:
                 "its moves follow no `new` that gave a state", step.exchange.line
             )
             return
-        law = self._judge_laws(before, step.exchange)
+        law, doubt = self._judge_laws(before, step.exchange), track.doubt if track else ()
         if track is not None:
             track.judge(step, faults)
             if self._asides and step.games and not faults:
                 self._met += self._asides
                 self._asides.clear()
-            if law and law.suspects == ("8.3",):
-                track.lose()
         if law:
-            faults[:] = _with_law(law, faults, track.doubt if track else ())
+            faults[:] = _with_law(law, faults, doubt)
+        if law and track:
+            track.doubt = (*law.suspects, *track.doubt)[:12]
+            if law.suspects in (("8.2",), ("8.3",)):
+                track.lose(track.doubt)
         if track and not track.points and self.seen:
             track.resume(before, self.seen)
 
@@ -220,15 +225,21 @@ class Referee:
         )
 
     def _record(self, faults: list[Fault]) -> None:
-        history = tuple(self._game), tuple(self._steps), self.start
         for fault in faults:
             charge = fault.charge
             if self._rules is not None:
                 suspects = [rule for rule in charge.suspects if rule in applicable(self._rules)]
                 charge = attrs.evolve(charge, suspects=suspects or charge.suspects[:1])
-            earlier = tuple(self._earlier)
             deviation = Deviation(
-                charge, self._rules, *history, fault.passage, fault.expected, earlier
+                charge,
+                self._rules,
+                tuple(self._game),
+                tuple(self._steps),
+                start=self.start,
+                passage=fault.passage,
+                expected=fault.expected,
+                opening=self._track.opening if self._track and not self._trimmed else None,
+                earlier=tuple(self._earlier),
             )
             self.found.append(deviation)
             self._ledger.add(deviation)

@@ -33,6 +33,7 @@ class Track:
     def __init__(self, game: Game, ledger: Ledger, *, dealer_is_set: bool) -> None:
         self.points: tuple[Game, ...] = (game,) if setups.is_playable(game) else ()
         self.start = game  # of the round in play
+        self.opening: Game | None = None  # the start of the first round
         self.doubt: tuple[str, ...] = ()  # suspects of a fault that may still have consequences
         self.met: list[str] = []
         self._ledger = ledger
@@ -73,8 +74,9 @@ class Track:
             self.points = ()
         self.close()
 
-    def lose(self) -> None:
-        self.points = ()
+    def lose(self, doubt: tuple[str, ...]) -> None:
+        """Give up the round: its cards, or what the engine remembers, cannot be trusted."""
+        self.points, self.dealt, self.doubt = (), None, doubt
         self.close()
 
     def close(self) -> None:
@@ -116,6 +118,7 @@ class Track:
         if dealt.dealer != game.round.dealer:
             game = setups.reseated(game, dealt.dealer, game.round.seats)
         self.start, self.dealt, self.points = game, dealt, (game,)
+        self.opening = self.opening or game
         self.close()
         if request.hands is None:
             deal = DEAL_RULES[game.table.rules.deal]
@@ -157,8 +160,7 @@ class Track:
             seats = tuple(seat for seat in game.round.seats if dealt.hands[seat])
             strangers = sum(map(bool, dealt.hands)) > len(seats)
             if rules[0] in ("8.2", *pack_rules(game)) or seats != game.round.seats or strangers:
-                self.dealt, self.doubt = None, rules
-                self.lose()
+                self.lose(rules)
 
     def _fault(self, exchange: Exchange, outcome: Outcome) -> Fault:
         charge, expected = _charge(exchange, outcome)

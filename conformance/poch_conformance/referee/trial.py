@@ -1,0 +1,83 @@
+"""Tries other readings of the rules against a run's wrong replies, and against its right ones."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from poch_conformance.referee.explain import Reading, readings_near
+from poch_conformance.referee.finding import Finding, times_suspected
+from poch_conformance.referee.ledger import Group, Ledger, Passage
+from poch_ref import RuleSet
+
+_SHARE_MISSED = 0.4  # of a group's examples that a reading may leave to some other fault
+_FAR_REACHING = ("1", "2", "8")  # chapters whose faults can show anywhere
+
+
+class Trial:
+    def __init__(self, rules: RuleSet | None, ledger: Ledger) -> None:
+        self._rules, self._ledger = rules, ledger
+        self._refuted: dict[Reading, bool] = {}
+
+    @cached_property
+    def _readings(self) -> list[Reading]:
+        examples = [each for group in self._ledger.groups.values() for each in group.examples]
+        return list(readings_near(self._rules, examples)) if self._rules else []
+
+    @cached_property
+    def _evidence(self) -> list[Passage]:
+        return list({id(p): p for kept in self._ledger.evidence.values() for p in kept}.values())
+
+    def explain(
+        self, group: Group, groups: Sequence[Group], only: str | None = None, *, whole: bool = False
+    ) -> Finding | None:
+        """Of the unrefuted readings that explain `group`, those that explain most of `groups`.
+
+        `only` admits the readings of one rule; `whole`, only those that explain every group.
+        """
+        scores: dict[Reading, dict[Group, int]] = {}
+        for reading in self._readings if group.examples[0].passage else ():
+            admitted = reading.rule == only if only else _is_near(reading, group)
+            if admitted and _explained(reading, group) and not self._is_refuted(reading):
+                counts = {each: n for each in groups if (n := _explained(reading, each))}
+                if len(counts) == len(groups) or not whole:
+                    scores[reading] = counts
+        if not scores:
+            return None
+        most = max(sum(counts.values()) for counts in scores.values())
+        best = [reading for reading, counts in scores.items() if sum(counts.values()) == most]
+        best.sort(key=lambda r: (r.option is not None, -times_suspected(r.rule, list(scores[r]))))
+        covered = list(scores[best[0]])
+        alike = [reading for reading in best if list(scores[reading]) == covered]
+        return Finding(_rule_of(best[0], covered), covered, alike)
+
+    def _is_refuted(self, reading: Reading) -> bool:
+        if reading not in self._refuted:
+            passages = (*self._ledger.evidence.get(reading.rule, ()), *self._evidence)
+            self._refuted[reading] = not all(map(reading.fits, passages))
+        return self._refuted[reading]
+
+
+def _is_near(reading: Reading, group: Group) -> bool:
+    chapters = {rule[0] for rule in (*group.charge.suspects, *group.charge.instead_of)}
+    near = reading.rule[0] in (*chapters, *_FAR_REACHING) or reading.rule in group.charge.related
+    return near or reading.option is not None or reading.rule in ("7.1", "7.5", "7.10")
+
+
+def _explained(reading: Reading, group: Group) -> int:
+    """How many of the group's examples the reading explains; 0 unless that is most of them."""
+    misses = 0
+    for deviation in group.examples:
+        misses += not reading.explains(deviation)
+        if misses > len(group.examples) * _SHARE_MISSED:
+            return 0
+    return len(group.examples) - misses
+
+
+def _rule_of(reading: Reading, groups: Sequence[Group]) -> str:
+    """A misreading has its rule. An option has several: take the one that was seen broken."""
+    firsts = [group.charge.suspects[0] for group in groups]
+    one_chapter = len({rule[0] for rule in firsts}) == 1
+    if reading.misreading or not one_chapter:
+        return reading.rule
+    if reading.rule[0] == firsts[0][0] or reading.rule in firsts:
+        return reading.rule
+    return max(firsts, key=lambda rule: times_suspected(rule, groups))
