@@ -89,6 +89,8 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
         before = link.sent
         surveys[rules] = survey = _search(link, task, plan, progress, len(failures))
         elsewhere += survey.requests - (link.sent - before)
+        if plan.seconds:  # a slow adapter must not shrink for far longer than it searched
+            kept = min(kept, (link.sent - before) // 4)
         failures += failures_of(link, rules, survey, link.sent + kept, seed, plan.unshrunk)
         spent, label = link.sent, f"{describe(rules)}: " if len(rule_sets) > 1 else ""
         notes += [label + note for note in notes_on(survey, long=task.long)]

@@ -34,7 +34,11 @@ def failures_of(
     link: Link, rules: RuleSet, survey: Survey, limit: int, seed: int, unshrunk: Collection[str]
 ) -> list[Failure]:
     """Each finding with its smallest game. The link may send requests up to `limit`."""
-    findings = blame(rules, survey.ledger)
+    try:
+        findings = blame(rules, survey.ledger)
+    except KeyboardInterrupt:  # it ends the run, but must not cost what the search found
+        survey.stopped, survey.interrupted = "interrupted", True
+        findings = blame(rules, survey.ledger)
     findings.sort(key=lambda finding: finding.rule in ("9.1", "9.2"))  # these may end the link
     failures: list[Failure] = []
     for place, finding in enumerate(findings):
