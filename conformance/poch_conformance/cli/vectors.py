@@ -1,0 +1,55 @@
+"""`poch vectors`."""
+
+import argparse
+from pathlib import Path
+
+from poch_conformance.errors import InputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--rules",
+        metavar="R",
+        action="append",
+        help="a base or rule-set file; may be repeated (default: the three bases)",
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", required=True, help="the folder; it gets NAME.json for each R"
+    )
+    parser.add_argument(
+        "--players",
+        metavar="N",
+        type=int,
+        nargs="+",
+        default=[],
+        help="use only these table sizes (default: all that the rule set allows)",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from poch_conformance.files import place, require_writable, write_atomically
+    from poch_conformance.protocol.rulesets import describe, load_rules
+    from poch_conformance.regression.vectors.choose import make_vectors
+    from poch_ref import RuleSet
+    from poch_ref.options import BASES
+
+    wanted: dict[Path, RuleSet] = {}
+    for name in args.rules or BASES:
+        rules = load_rules(name)
+        is_file = name != "-" and name.strip().lower() not in BASES
+        path = Path(args.out, f"{Path(name).stem if is_file else rules.base}.json")
+        if path.resolve() == Path(name).resolve():
+            raise InputError(f"The vectors would replace {place(name)}; choose another --out.")
+        if wanted.setdefault(path, rules) != rules:
+            raise InputError(f"Two rule sets would both be written to {place(path)}.")
+    try:
+        Path(args.out).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{place(args.out)}: cannot make this folder: {error.strerror}.") from None
+    for path in wanted:
+        require_writable(path)
+    for path, rules in wanted.items():
+        text = make_vectors(rules, args.players)
+        write_atomically(path, text)
+        print(f"Wrote {place(path)}: {describe(rules)}, {len(text) // 1000} kB.", flush=True)
+    return 0

@@ -1,0 +1,90 @@
+"""The pytest plugin: `test_poch = conformance_tests(...)` gives one test for each rule.
+
+pytest loads this module in every run, so it imports the suite only when that is called.
+"""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from poch_conformance.protocol.adapter import Adapter
+
+__all__ = ["conformance_tests"]
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("poch", "Poch conformance")
+    group.addoption("--poch-seed", metavar="N", type=int, help="the seed of the check")
+    group.addoption("--poch-requests", metavar="N", type=int, help="requests for each rule set")
+
+
+def conformance_tests(
+    adapter: "Adapter | Callable[[], Adapter] | Sequence[str | os.PathLike[str]] | None" = None,
+    **settings: Any,
+) -> Callable[..., None]:
+    """Give a test function, to be assigned to a name that begins with `test`.
+
+    `adapter` is a command, an adapter in this process, or a class or function that makes one; by
+    default it is the command in poch.toml. `settings` are those of poch.toml, and win over it.
+    """
+    from poch_conformance.spec.rules import load_rules
+
+    key = pytest.StashKey[dict[str, list[str]]]()
+
+    @pytest.mark.parametrize(
+        "rule",
+        [pytest.param(r.number, id=f"{r.number}-{_slug(r.title)}") for r in load_rules().values()],
+    )
+    def test_rule(request: pytest.FixtureRequest, rule: str) -> None:
+        from poch_conformance.regression.outcomes import outcomes_of
+
+        if key not in request.config.stash:
+            flags = {n: request.config.getoption(f"poch_{n}", None) for n in ("seed", "requests")}
+            request.config.stash[key] = _once(
+                request, lambda seed: outcomes_of(adapter, settings, flags, request.path, seed)
+            )
+        outcome, text = request.config.stash[key][rule]
+        if outcome == "fail":
+            pytest.fail(text, pytrace=False)
+        if outcome == "known":
+            pytest.xfail(text)
+        if outcome == "skip":
+            pytest.skip(text)
+
+    return test_rule
+
+
+def _slug(title: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", title.lower().replace("'", "")))
+
+
+def _once(
+    request: pytest.FixtureRequest, check: Callable[[int | None], dict[str, list[str]]]
+) -> dict[str, list[str]]:
+    """Under xdist the first worker runs the check, and the others wait for its outcomes.
+
+    Workers that share no disk or no lock each run it, from the same seed.
+    """
+    worker = getattr(request.config, "workerinput", None)
+    if worker is None:
+        return check(None)
+    import hashlib
+    import json
+
+    run, test = worker["testrunuid"], request.node.nodeid.removesuffix(request.node.name)
+    name = hashlib.sha256(f"{run} {test} {request.node.originalname}".encode()).hexdigest()[:16]
+    shared = request.getfixturevalue("tmp_path_factory").getbasetemp().parent
+    with (shared / f"poch-{name}.json").open("a+") as file:
+        file.seek(0)
+        if hasattr(os, "lockf"):
+            os.lockf(file.fileno(), os.F_LOCK, 0)
+        if text := file.readline():
+            outcomes: dict[str, list[str]] = json.loads(text)
+        else:
+            outcomes = check(int(run[:7], 16))
+            file.write(json.dumps(outcomes) + "\n")
+    return outcomes

@@ -1,0 +1,48 @@
+"""The public strategies give only what a real game could hold."""
+
+from hypothesis import find, given, settings
+from hypothesis import strategies as st
+
+from poch_conformance import strategies
+from poch_conformance.readings.deals import deal_faults
+from poch_conformance.readings.options import table_sizes
+from poch_ref import RuleSet, compare_hands, make_move, new_game
+from poch_ref.options import BASES
+from poch_ref.ranking import has_pair
+
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
+
+
+@quick
+@given(strategies.rule_sets(), st.data())
+def test_a_drawn_rule_set_seats_a_table_and_a_drawn_deal_fits_it(rules, data):
+    game = new_game(rules, data.draw(st.sampled_from(table_sizes(rules))))
+    assert deal_faults(game, *data.draw(strategies.deals(game))) == []
+
+
+@quick
+@given(strategies.rule_sets().flatmap(strategies.games), st.data())
+def test_a_drawn_move_is_legal_and_keeps_the_chips(game, data):
+    fresh = new_game(game.table.rules, game.table.players)
+    if game.turn is not None:
+        game = make_move(game, game.turn, data.draw(strategies.moves(game)))
+    assert sum(game.stacks) + sum(game.pools.values()) == sum(fresh.stacks)
+
+
+@quick
+@given(strategies.rule_sets(), st.data())
+def test_two_drawn_hands_could_meet_at_a_showdown(rules, data):
+    trump, first, second = data.draw(strategies.hand_pairs(rules))
+    assert set(first).isdisjoint(second)
+    assert not rules.need_set or (has_pair(first) and has_pair(second))
+    assert compare_hands(rules, trump, first, second) == -compare_hands(rules, trump, second, first)
+
+
+def test_rule_sets_shrink_to_a_base():
+    assert find(strategies.rule_sets(), lambda _: True, settings=quick) in BASES.values()
+
+
+def test_the_strategies_reach_a_tie_and_the_play_out():
+    rules, patient = RuleSet.of("historic"), settings(quick, max_examples=500, phases=["generate"])
+    find(strategies.hand_pairs(rules), lambda d: compare_hands(rules, *d) == 0, settings=patient)
+    find(strategies.games(rules), lambda game: game.phase == "play", settings=patient)
