@@ -54,7 +54,7 @@ class Driver:
             theme = scenario.cards[number % len(scenario.cards)]
             manner = scenario.manners[number % len(scenario.manners)]
             until = scenario.until if number == scenario.rounds - 1 else "end"
-            rivals = self._deal(game, theme, manner, scenario, random)
+            rivals = self._deal(game, theme, manner, random)
             if rivals is None:
                 return
             self._play_round(Players(manner, random, rivals), until, scenario.probing, random)
@@ -70,23 +70,19 @@ class Driver:
             theme = "rich"
         stacks = build_stacks(session.rules, players, theme, random)
         pools = build_pools(session.rules, scenario.pools, random)
-        new = NewRequest(players, None, session.fresh_seed(), stacks, pools, scenario.dealer)
-        if session.start(new):
-            return True
-        if session.referee.found:
-            return False
-        # It may be only this set-up that the engine does not play; else it is the table.
-        plain = NewRequest(players, seed=session.fresh_seed())
-        if not session.start(plain) and not session.referee.found:
-            session.sizes.remove(players)
+        # The engine may be unable to take just this set-up; if it takes none, it is the table.
+        for setup in ((stacks, pools, scenario.dealer), (None, None, scenario.dealer), ()):
+            if session.start(NewRequest(players, None, session.fresh_seed(), *setup)):
+                return True
+            if session.referee.found:
+                return False
+        session.sizes.remove(players)
         return False
 
-    def _deal(
-        self, game: Game, theme: str, manner: str, scenario: Scenario, random: Random
-    ) -> tuple[int, ...] | None:
+    def _deal(self, game: Game, theme: str, manner: str, random: Random) -> tuple[int, ...] | None:
         """Deal, and give the seats that should meet at the showdown; None ends the game."""
         session, reply, rivals = self.session, None, None
-        if theme in THEMES and session.takes_deal(game, dealer_is_set=scenario.dealer is not None):
+        if theme in THEMES and session.takes_deal(game):
             hands, turned, rivals = build_deal(game, theme, random)
             reply = session.ask(DealRequest(hands, turned))
         if reply is None or isinstance(reply, Unsupported):

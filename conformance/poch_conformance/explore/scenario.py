@@ -52,15 +52,15 @@ class Situation:
     def scenario(self, sizes: Sequence[int], random: Random) -> Scenario:
         choice = random.choice
         players = sizes[0] if random.random() < self.smallest_table else choice(sizes)
-        rounds = choice(self.rounds)
+        kinds = min(max(self.rounds), 4)
         return Scenario(
             players=players,
             dealer=random.randrange(players),
             stacks=choice(self.stacks),
             pools=choice(self.pools),
-            cards=tuple(random.choices(self.cards, k=min(rounds, 4))),
-            manners=tuple(random.choices(self.manners, k=min(rounds, 4))),
-            rounds=rounds,
+            cards=tuple(random.choices(self.cards, k=kinds)),
+            manners=tuple(random.choices(self.manners, k=kinds)),
+            rounds=choice(self.rounds),
             until=choice(self.until),
             probing=choice(self.probing),
             seed=random.getrandbits(32),

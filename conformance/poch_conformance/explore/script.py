@@ -117,7 +117,7 @@ class Performance:
             if script.new:
                 self._begin(script.new, script.seen, compare=bool(script.actions))
             for action in script.actions:
-                self._act(action, dealer_is_set=bool(script.new and script.new.dealer is not None))
+                self._act(action)
             if script.new:
                 self._move_on(choosing=self._improvise and self._left < float("inf"))
         return self
@@ -134,7 +134,7 @@ class Performance:
         if compare and seen and (now.stacks, now.pools) != (seen.stacks, seen.pools):
             self._stray()
 
-    def _act(self, action: Action, *, dealer_is_set: bool) -> None:
+    def _act(self, action: Action) -> None:
         request, session = action.request, self._session
         if isinstance(request, RankRequest):
             ranks = RankRequest(request.trump, request.pairs, session.named)
@@ -147,7 +147,7 @@ class Performance:
             self._ask(DealRequest() if is_deal else msgspec.structs.replace(request))
         elif isinstance(request, DealRequest):
             self._move_on(choosing=self._improvise)
-            self._deal(request, action.dealt, dealer_is_set=dealer_is_set)
+            self._deal(request, action.dealt)
         elif action.kind == "forced":
             if (request.seat, request.move) in self._forced_moves():
                 self._ask(MoveRequest(request.seat, request.move))
@@ -159,14 +159,14 @@ class Performance:
             else:
                 self._stray()
 
-    def _deal(self, request: DealRequest, dealt: Dealt | None, *, dealer_is_set: bool) -> None:
+    def _deal(self, request: DealRequest, dealt: Dealt | None) -> None:
         session, game = self._session, self._session.game
         if game is None or game.phase != "deal":
             self.faithful = self.faithful and game is not None and game.phase == "over"
             raise _Ended
         hands, turned = request.hands, request.turned
         supplied = hands is not None and turned is not None and not deal_faults(game, hands, turned)
-        supplied = supplied and session.takes_deal(game, dealer_is_set=dealer_is_set)
+        supplied = supplied and session.takes_deal(game)
         reply = self._ask(DealRequest(hands, turned) if supplied else DealRequest())
         if not isinstance(reply, Dealt):
             self.faithful = self.faithful and bool(session.referee.found)

@@ -4,7 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 from random import Random
 
 import attrs
@@ -20,7 +20,14 @@ from poch_conformance.explore.session import OutOfRequests, Session
 from poch_conformance.explore.shuffle import Sample
 from poch_conformance.explore.situations import HAND_RANKING_ORDER, PROPERTIES, directed_situations
 from poch_conformance.protocol.link import Link, LinkDown
-from poch_conformance.protocol.messages import DealRequest, Dealt, Exchange, NewRequest, State
+from poch_conformance.protocol.messages import (
+    DealRequest,
+    Dealt,
+    Exchange,
+    MoveRequest,
+    NewRequest,
+    State,
+)
 from poch_conformance.referee.ledger import Ledger
 from poch_ref import RuleSet
 
@@ -28,7 +35,8 @@ EXAMPLES = "the spec's examples"
 SMALL_GAMES = "every small line of betting"
 
 _SHARES = {EXAMPLES: 12, HAND_RANKING_ORDER: 0.3, SMALL_GAMES: 40}
-_WINDOW = 600  # requests after which an engine that is wrong more often than right is given up
+_PATIENCE = 600  # requests, after which the search gives up an engine that has
+_WRONG_PER_RIGHT = 3  # more than so many wrong replies for each move that it got right
 
 
 @attrs.frozen
@@ -98,7 +106,7 @@ class Search:
         except OutOfRequests:
             pass
         except _Hopeless:
-            survey.stopped = "the engine is wrong more often than right: mend these faults first"
+            survey.stopped = "the engine is wrong nearly everywhere: mend these faults first"
         except LinkDown as error:
             survey.stopped = str(error)
         except KeyboardInterrupt:
@@ -134,7 +142,8 @@ class Search:
             activities[name] = situation.share, self._play(drawn)
         if "rank" in session.can:
             activities[HAND_RANKING_ORDER] = _SHARES[HAND_RANKING_ORDER], self._compare()
-        for name, situation in directed_situations(task.rules, session.can, session.sizes).items():
+        situations = directed_situations(task.rules, session.can, session.sizes, task.requests)
+        for name, situation in situations.items():
             activities[name] = situation.share, self._play(self._directed(name, situation))
         if task.long and exhaustive.is_possible(session):
             games = exhaustive.small_games(task.rules, Random(task.seed))
@@ -146,8 +155,8 @@ class Search:
 
     def _directed(self, name: str, situation: Situation) -> Iterator[Scenario]:
         random = self._random(name)
-        while True:
-            yield situation.scenario(self._session.sizes, random)
+        for rounds in cycle(situation.rounds):  # long games are too few to leave this to chance
+            yield attrs.evolve(situation.scenario(self._session.sizes, random), rounds=rounds)
 
     def _play(self, drawn: Iterable[Scenario]) -> Iterator[bool]:
         for scenario in drawn:
@@ -175,13 +184,11 @@ class Search:
                 self._count_deal(exchange, reply)
         if found and found[-1].charge.kind not in ("legal", "rank"):
             self._balance -= 1
-        elif type(reply) is State:
-            self._balance += 1
+        elif type(reply) is State and type(request) is MoveRequest and self._session.game:
+            self._balance += _WRONG_PER_RIGHT
         self._previous, self._watched = exchange, self._watched + 1
-        if self._watched % _WINDOW == 0:
-            if self._balance < 0:
-                raise _Hopeless
-            self._balance = 0
+        if self._watched >= _PATIENCE and self._balance < 0:
+            raise _Hopeless
         if time.monotonic() > self._deadline:
             raise OutOfRequests
 

@@ -44,6 +44,7 @@ class Session:
         self.named = as_claimed(link.hello, rules)
         self.sizes = [size for size in table_sizes(rules) if size in link.hello.players]
         self.watch: Callable[[Exchange], None] | None = None
+        self._dealer_is_set = False
         self._seeds: set[int] = set()
 
     @property
@@ -71,12 +72,12 @@ class Session:
             wanted.pools if "pools" in self.can else None,
             wanted.dealer if "dealer" in self.can else None,
         )
+        self._dealer_is_set = request.dealer is not None
         return isinstance(self.ask(request), State)
 
-    def takes_deal(self, game: Game, *, dealer_is_set: bool) -> bool:
+    def takes_deal(self, game: Game) -> bool:
         """Whether cards may be supplied now: only where it is known who deals (9.11)."""
-        known = game.round.number > 1 or (dealer_is_set and "dealer" in self.can)
-        return "deal" in self.can and known
+        return "deal" in self.can and (game.round.number > 1 or self._dealer_is_set)
 
     def fresh_seed(self) -> int:
         while (seed := self.random.getrandbits(31)) in self._seeds:

@@ -69,10 +69,11 @@ _SHUFFLE = Situation(
 
 
 def directed_situations(
-    rules: RuleSet, can: frozenset[str], sizes: list[int]
+    rules: RuleSet, can: frozenset[str], sizes: list[int], requests: float = 0
 ) -> dict[str, Situation]:
     """The situations for this rule set, making up for the abilities that the adapter lacks."""
-    situations = {**_DIRECTED, "the shuffle": _SHUFFLE, "long games": _long_games(rules, sizes)}
+    long_games = _long_games(rules, sizes, requests)
+    situations = {**_DIRECTED, "the shuffle": _SHUFFLE, "long games": long_games}
     if not can >= {"deal", "dealer"}:
         screening = attrs.evolve(_SHUFFLE, share=16, pools=("empty", "carried"), smallest_table=0)
         situations["screened deals"] = screening
@@ -87,14 +88,18 @@ def directed_situations(
     return situations
 
 
-def _long_games(rules: RuleSet, sizes: list[int]) -> Situation:
-    """More rounds than seats, and past the round limit if there is one."""
-    limit = rules.rounds + 1 if rules.rounds else 13
+def _long_games(rules: RuleSet, sizes: list[int], requests: float) -> Situation:
+    """More rounds than seats, and past the round limit, if the requests allow that."""
+    requests = min(requests, 10**6)
+    if rules.rounds:  # worth up to a quarter of the requests, at about 40 a round
+        longest = min(rules.rounds + 1, 13 + int(requests / 160))
+    else:
+        longest = 13 + int(requests / 3500)
     return Situation(
         7,
         cards=("long_suits", "long_suits", SHUFFLED),
         manners=_CAUTIOUS,
         stacks=("rich",),
-        rounds=(sizes[0] + 2, sizes[-1] + 2, limit, limit, max(limit, 26)),
+        rounds=(sizes[0] + 2, longest, sizes[-1] + 2, min(longest, 13)),
         smallest_table=0.6,
     )

@@ -1,0 +1,57 @@
+# Every target sets up its own virtual environment first. Needs Python 3.11 or later.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+TOOL := PYTHONPATH=tests $(BIN)/python
+
+.PHONY: demo test lint power mutation bench figures
+
+demo: .venv/.suite
+	@printf '\n== 1. A correct engine conforms (exit status 0)\n\n'
+	$(BIN)/poch check --rules modern --seed 1 -- poch serve
+	@printf '\n== 2. An engine that ranks four of a kind as three does not (exit status 1)\n\n'
+	$(BIN)/poch check --seed 1 --html build/demo.html --failures build/failures \
+		-- poch serve --misread four-counts-as-three; test $$? -eq 1
+	@printf '\n== 3. Recorded games of a public engine have two faults (exit status 1)\n\n'
+	$(BIN)/poch audit conformance/examples/transcripts/trumpcards.jsonl; test $$? -eq 1
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --dist worksteal
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+power: .venv/.dev
+	$(TOOL) tools/measure_power.py
+	$(TOOL) tools/measure_unseen.py
+	$(TOOL) tools/measure_identify.py
+	$(TOOL) tools/measure_vectors.py
+
+mutation: .venv/.measure
+	$(TOOL) -m tools.mutation
+
+bench: .venv/.measure
+	$(TOOL) -m tools.bench
+
+figures: .venv/.suite
+	$(BIN)/python -m poch_conformance.readings.impact
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/.suite: pyproject.toml | .venv/pyvenv.cfg build
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/.measure: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --editable '.[dev,measure]'
+	touch $@
+
+build:
+	mkdir -p build

@@ -1,0 +1,95 @@
+"""Every example, whose results come from its rule's text, holds for the reference and referee."""
+
+import json
+
+import pytest
+
+from poch_conformance.explore.shuffle import Sample
+from poch_conformance.protocol.codec import decode_reply, decode_request, table_after
+from poch_conformance.protocol.messages import Exchange
+from poch_conformance.protocol.notation import move_set, move_text, parse_move
+from poch_conformance.readings.deals import deal_faults
+from poch_conformance.referee.audit import audit_exchanges
+from poch_conformance.referee.reach import applicable
+from poch_conformance.referee.referee import Referee
+from poch_conformance.spec import examples
+from poch_ref import IllegalMove, RuleSet, compare_hands, deal, legal_moves, make_move, new_game
+from poch_ref.dealing import start_round
+
+
+def every(kind):
+    found = [each for each in examples.load_examples() if isinstance(each, kind)]
+    return pytest.mark.parametrize("example", found, ids=lambda each: f"{each.rule}-{each.name}")
+
+
+def rules_of(example):
+    rules = RuleSet.of(example.base, **example.options)
+    assert example.rule in applicable(rules)
+    return rules
+
+
+def assert_as_expected(expect, game, dealer):
+    shown = {
+        "phase": game.phase,
+        "turn": game.turn,
+        "stacks": game.stacks,
+        "winners": game.winners,
+        "dealer": dealer,
+    }
+    for name, value in shown.items():
+        assert getattr(expect, name) in (None, value), name
+    for pool, chips in (expect.pools or {}).items():
+        assert game.pools.get(pool, 0) == chips, pool
+    if expect.legal is not None:
+        assert move_set(map(move_text, legal_moves(game))) == move_set(expect.legal)
+    if expect.hands is not None:
+        assert list(map(sorted, game.hands)) == list(map(sorted, expect.hands))
+
+
+@every(examples.GameExample)
+def test_game(example):
+    setup = {"stacks": example.stacks, "pools": example.pools, "dealer": example.dealer}
+    game, dealer = new_game(rules_of(example), example.players, **setup), None
+    for step in example.steps:
+        if isinstance(step, examples.DealStep):
+            assert game.phase == "deal"
+            assert not deal_faults(game, step.hands, step.turned)
+            game, dealer = start_round(game, step.hands, step.turned), game.round.dealer
+        elif isinstance(step, examples.MoveStep):
+            game = make_move(game, step.seat, parse_move(step.move))
+        elif isinstance(step, examples.RefusedStep):
+            with pytest.raises(IllegalMove) as refusal:
+                if step.seat is None:
+                    deal(game, game.pack)
+                else:
+                    make_move(game, step.seat, parse_move(step.move))
+            assert refusal.value.rule == step.rule
+        else:
+            assert_as_expected(step, game, dealer)
+
+
+@every(examples.RankExample)
+def test_comparison(example):
+    assert compare_hands(rules_of(example), example.trump, *example.hands) == example.order
+
+
+def exchanges_of(example):
+    players = None
+    for asked, answered in example.wire:
+        request = decode_request(asked.encode())
+        reply = decode_reply(request, answered.encode(), players)
+        players = table_after(request, reply, players)
+        yield Exchange(request, reply, json.loads(asked)["id"])
+
+
+@every(examples.WireExample)
+def test_exchange(example):
+    rules, exchanges = rules_of(example), list(exchanges_of(example))
+    broken = [failure.rule for failure in audit_exchanges(exchanges, rules).failures]
+    referee, sample = Referee(rules), Sample()
+    for exchange in exchanges * example.times:
+        referee.judge(exchange)
+        if referee.dealt is exchange.reply:
+            sample.add(referee.start, referee.dealt)
+    broken += ["2.12"] if sample.bias() else []
+    assert broken == ([example.breaks] if example.breaks else [])

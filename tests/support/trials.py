@@ -1,0 +1,59 @@
+"""Runs of the suite on faulty and correct engines, for the tests and for `make power`."""
+
+import tempfile
+from random import Random
+
+import attrs
+
+from poch_conformance import check
+from poch_conformance.explore.replay import replay
+from poch_conformance.explore.saved import save
+from poch_conformance.protocol.adapter import LocalLink
+from poch_conformance.protocol.messages import ABILITIES
+from poch_conformance.readings.options import random_rules, table_sizes
+from poch_ref.options import BASES
+from support.engines import BARE, Engine
+from support.faults import all_faults
+
+
+@attrs.frozen
+class Trial:
+    """`lengths` are the saved games' requests; `replayed`, the rules that they fail again."""
+
+    fault: str
+    rule: str
+    blamed: list[str]
+    lengths: list[int]
+    replayed: list[str]
+
+    @property
+    def exact(self):
+        return self.blamed == [self.rule]
+
+
+def try_fault(name, seed, requests, bare=False):
+    fault, habits = all_faults()[name], BARE if bare else {}
+    result = check(fault.build(**habits), seed=seed, requests=requests)
+    replayed = []
+    with tempfile.TemporaryDirectory() as folder:
+        for failure in () if bare else result.failures:
+            again = replay(LocalLink(fault.build()), save(failure, folder).transcript)
+            replayed += [each.rule for each in again.failures if each.rule == failure.rule]
+    blamed = [failure.rule for failure in result.failures]
+    return Trial(name, fault.rule, blamed, [len(f.game) for f in result.failures], replayed)
+
+
+def correct_engine(seed):
+    """A correct engine with a rule set, tables, abilities and habits drawn from the seed."""
+    chance = Random(seed)
+    rules = random_rules(chance) if seed % 4 else chance.choice(list(BASES.values()))
+    sizes = table_sizes(rules)
+    return Engine(
+        rules,
+        can=[ability for ability in ABILITIES if chance.random() < 0.6],
+        legal=chance.random() < 0.5,
+        forced=chance.choice(["waits", "makes", "sometimes"]),
+        seeded=chance.random() < 0.7,
+        terse=chance.random() < 0.3,
+        players=(chance.choice(sizes),) if chance.random() < 0.3 else None,
+    )

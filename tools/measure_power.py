@@ -1,0 +1,124 @@
+"""Measures what the suite catches, whom it blames, and whether it accuses a correct engine.
+
+Run with `make power`. Exits 1 if a target is missed. Name parts to run only those.
+"""
+
+import argparse
+import gc
+import statistics
+import sys
+from collections.abc import Callable
+from functools import partial
+from multiprocessing import Pool
+from random import Random
+
+from poch_conformance import check
+from poch_conformance.explore.check import DEFAULT_REQUESTS, LONG_REQUESTS
+from poch_conformance.readings.known import known_misreadings
+from poch_ref.options import BASES
+from support.engines import Engine
+from support.faults import all_faults
+from support.trials import Trial, correct_engine, try_fault
+
+CORRECT_RUNS = 100
+TRIPLES = 30
+BARE_SHARE = 0.9
+MEDIAN_REQUESTS = 12
+
+
+def _attempt(seed: int, bare: bool, name: str) -> Trial:
+    trial: Trial = try_fault(name, seed, DEFAULT_REQUESTS, bare)
+    if not trial.blamed and all_faults()[name].slight and not bare:
+        print(f"  {name} needs the long run", flush=True)
+        trial = try_fault(name, seed, LONG_REQUESTS)
+    if not trial.exact or not (bare or trial.replayed == trial.blamed):
+        print(f"  {trial}", flush=True)
+    return trial
+
+
+def _trials(seed: int, *, bare: bool) -> list[Trial]:
+    names = [name for name, fault in all_faults().items() if not (bare and fault.needs)]
+    with Pool() as pool:
+        trials = pool.map(partial(_attempt, seed, bare), names, chunksize=1)
+    print(
+        f"{'no ability' if bare else 'all abilities'}, seed {seed}: {len(trials)} faults,"
+        f" {sum(bool(each.blamed) for each in trials)} caught,"
+        f" {sum(each.rule in each.blamed for each in trials)} under their own rule,"
+        f" {sum(each.exact for each in trials)} under no other",
+        flush=True,
+    )
+    return trials
+
+
+def catalogue(seed: int) -> bool:
+    trials = _trials(seed, bare=False)
+    lengths = [length for each in trials for length in each.lengths]
+    again, median = sum(len(each.replayed) for each in trials), statistics.median(lengths)
+    short = sum(length <= MEDIAN_REQUESTS for length in lengths)
+    print(f"  {len(lengths)} saved games: median {median} requests, {short} at most 12,")
+    print(f"  longest {max(lengths)}; {again} fail again under the same rule")
+    caught = all(each.rule in each.blamed for each in trials)
+    return caught and again == len(lengths) and median <= MEDIAN_REQUESTS
+
+
+def bare() -> bool:
+    trials = _trials(1, bare=True)
+    return sum(each.rule in each.blamed for each in trials) >= BARE_SHARE * len(trials)
+
+
+def _verdict(seed: int) -> str:
+    return check(correct_engine(seed), seed=seed).verdict
+
+
+def correct() -> bool:
+    with Pool() as pool:
+        verdicts = pool.map(_verdict, range(CORRECT_RUNS), chunksize=1)
+    alarms = [seed for seed, verdict in enumerate(verdicts) if verdict != "pass"]
+    print(f"correct engines: {len(alarms)} false alarms in {CORRECT_RUNS} runs {alarms or ''}")
+    return not alarms
+
+
+def _triple(seed: int) -> tuple[list[str], list[str]]:
+    """Three misreadings of one base, each from another of the chapters 3 to 7."""
+    chance = Random(seed)
+    rules = chance.choice(list(BASES.values()))
+    own = [each for each in known_misreadings().values() if each.rules == rules]
+    chapters = sorted(chance.sample("34567", 3))
+    three = [chance.choice([each for each in own if each.rule[0] == c]) for c in chapters]
+    blamed = [failure.rule for failure in check(Engine(rules, three), seed=seed).failures]
+    if blamed != [each.rule for each in three]:
+        print(f"  {[(each.rule, each.id) for each in three]} blamed {blamed}", flush=True)
+    return [each.rule for each in three], blamed
+
+
+def triples() -> bool:
+    with Pool() as pool:
+        runs = pool.map(_triple, range(TRIPLES), chunksize=1)
+    exact = sum(rules == blamed for rules, blamed in runs)
+    found = sum(len(set(rules) & set(blamed)) for rules, blamed in runs)
+    print(f"three faults at once: {exact} of {TRIPLES} engines get exactly their three findings;")
+    print(f"  {found} of the {3 * TRIPLES} faults are named")
+    return exact == TRIPLES
+
+
+PARTS: dict[str, Callable[[], bool]] = {
+    "seed-1": partial(catalogue, 1),
+    "seed-2": partial(catalogue, 2),
+    "seed-3": partial(catalogue, 3),
+    "bare": bare,
+    "correct": correct,
+    "triples": triples,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    gc.set_threshold(50_000)
+    missed = [part for part in parser.parse_args().parts or PARTS if not PARTS[part]()]
+    print(f"missed: {', '.join(missed)}" if missed else "every target is met")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
