@@ -1,0 +1,78 @@
+"""`poch diff`."""
+
+import argparse
+import os
+import shlex
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from poch_conformance.cli.identify import add_search_flags, effort, report_stream, showing_progress
+from poch_conformance.cli.outputs import write_output
+from poch_conformance.errors import InputError
+from poch_conformance.files import place
+
+if TYPE_CHECKING:
+    from poch_ref import RuleSet
+
+_RULE_SET_ENDINGS = (".toml", ".json")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "poch diff [flags] A B\n       poch diff [flags] A -- COMMAND..."
+    about = 'a base, a rule-set file, or an adapter\'s command in quotes, such as "node adapter.js"'
+    parser.add_argument("sides", metavar="A, B", nargs="*", help=about)
+    add_search_flags(parser, "send each engine at most N requests (default: 30000)")
+
+
+def run(args: argparse.Namespace) -> int:
+    from poch_conformance.identify.compare import REQUESTS, compare, side_of
+    from poch_conformance.identify.contrast import comparison_json, print_comparison
+    from poch_conformance.protocol.child import ChildLink
+
+    named = [(word, _source(word)) for word in args.sides]
+    named += [(shlex.join(args.command), args.command)] if args.command else []
+    if len(named) != 2:
+        raise InputError(
+            f"Two sides are needed, not {len(named)}. Put an adapter's command in quotes, or last"
+            ' after `--`: poch diff "node old.js" -- node new.js'
+        )
+    args.command = [word for _, source in named if isinstance(source, list) for word in source]
+    stream, (seed, requests) = report_stream(args, "json"), effort(args, REQUESTS)
+    with ExitStack() as stack:
+
+        def start(command: list[str]) -> ChildLink:
+            return stack.enter_context(ChildLink(command, args.timeout))
+
+        first, second = (side_of(n, start(s) if isinstance(s, list) else s) for n, s in named)
+        with showing_progress(lambda: first.subject.link.sent + second.subject.link.sent) as tell:
+            comparison = compare(first, second, seed, requests, tell)
+    try:
+        print_comparison(comparison, stream)
+        stream.flush()
+    finally:  # a closed pipe must not cost the file
+        if args.json is not None:
+            write_output(args.json, comparison_json(comparison))
+    return comparison.exit_status
+
+
+def _source(word: str) -> "RuleSet | list[str]":
+    """A rule set, or the words of a command."""
+    from poch_conformance.protocol.rulesets import load_rules
+    from poch_ref.options import BASES
+
+    if word.strip().lower() in BASES or (word.endswith(_RULE_SET_ENDINGS) and _is_one_path(word)):
+        return load_rules(word)
+    if os.path.exists(word):  # noqa: PTH110 (unlike Path.exists, this takes any text)
+        runnable = Path(word).is_file() and os.access(word, os.X_OK)
+        return [str(Path(word).absolute())] if runnable else load_rules(word)
+    try:
+        words = shlex.split(word)
+    except ValueError as error:
+        raise InputError(f'The command "{place(word)}" cannot be read: {error}.') from None
+    return words if len(words) > 1 or shutil.which(word) else load_rules(word)
+
+
+def _is_one_path(word: str) -> bool:
+    return " " not in word or os.path.lexists(word)

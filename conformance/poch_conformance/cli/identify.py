@@ -1,0 +1,99 @@
+"""`poch identify`."""
+
+import argparse
+import os
+import random
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+from poch_conformance.cli.outputs import STANDARD_OUTPUT, require_spare_file, write_output
+from poch_conformance.errors import InputError
+
+if TYPE_CHECKING:
+    from poch_conformance.identify.findings import Identification
+
+_FEWEST_REQUESTS = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "poch identify [flags] (-- COMMAND... | --transcript FILE)"
+    add = parser.add_argument
+    add("misplaced", nargs="*", help=argparse.SUPPRESS)
+    add("--transcript", metavar="FILE", help="read these games instead; - is standard input")
+    add("--out", metavar="FILE", help="write the rule-set file here (default: print it)")
+    add_search_flags(parser, "send at most N requests (default: 50000)")
+
+
+def add_search_flags(parser: argparse.ArgumentParser, about_requests: str) -> None:
+    """The flags that `identify` and `diff` share."""
+    add = parser.add_argument
+    add("--json", metavar="FILE", help="write the result as JSON; - is standard output")
+    add("--requests", metavar="N", type=int, help=about_requests)
+    add("--seed", metavar="N", type=int, help="the same seed sends the same requests")
+    add("--timeout", metavar="SECONDS", type=float, default=10, help="for a reply (default: 10)")
+
+
+def effort(args: argparse.Namespace, usual_requests: int) -> tuple[int, int]:
+    """The seed and the number of requests."""
+    if args.requests is not None and args.requests < _FEWEST_REQUESTS:
+        raise InputError(f"--requests must be at least {_FEWEST_REQUESTS}, not {args.requests}.")
+    seed = random.randrange(10**6) if args.seed is None else args.seed
+    return seed, args.requests or usual_requests
+
+
+def report_stream(args: argparse.Namespace, *flags: str) -> TextIO:
+    """Check these flags' files before the run, and give the stream that is left for the text."""
+    paths = {flag: path for flag in flags if (path := getattr(args, flag)) is not None}
+    if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
+        raise InputError(f"--{' and --'.join(paths)} cannot both be written to the same place.")
+    for flag, path in paths.items():
+        if path != STANDARD_OUTPUT:
+            require_spare_file(args, flag)
+    return sys.stderr if STANDARD_OUTPUT in paths.values() else sys.stdout
+
+
+@contextmanager
+def showing_progress(sent: Callable[[], int]) -> Iterator[Callable[[str], None]]:
+    from poch_conformance.report.progress import progress
+
+    with progress() as update:
+        yield lambda label: update(label, sent(), 0, 0)
+
+
+def run(args: argparse.Namespace) -> int:
+    from poch_conformance.identify.output import identification_json, print_identification
+    from poch_conformance.protocol.rulesets import rules_to_toml
+
+    if args.misplaced or bool(args.command) == (args.transcript is not None):
+        raise InputError(
+            "Give either an adapter's command after `--` (poch identify -- node adapter.js)"
+            " or a transcript (poch identify --transcript games.jsonl)."
+        )
+    stream = report_stream(args, "out", "json")
+    found = _identify(args)
+    try:
+        print_identification(found, stream)
+        if args.out is None:
+            stream.write("\n" + rules_to_toml(found.rules))
+        stream.flush()
+    finally:  # a closed pipe must not cost the files
+        if args.out is not None:
+            write_output(args.out, rules_to_toml(found.rules))
+        if args.json is not None:
+            write_output(args.json, identification_json(found))
+    return found.exit_status
+
+
+def _identify(args: argparse.Namespace) -> "Identification":
+    from poch_conformance.identify.findings import REQUESTS, identify_engine, identify_transcript
+    from poch_conformance.protocol.child import ChildLink
+    from poch_conformance.protocol.transcript import read_transcript
+
+    if args.transcript is not None:
+        notes: list[str] = []
+        return identify_transcript(read_transcript(args.transcript, notes.append), notes)
+    seed, requests = effort(args, REQUESTS)
+    with ChildLink(args.command, args.timeout) as link, showing_progress(lambda: link.sent) as tell:
+        return identify_engine(link, seed, requests, tell)

@@ -1,0 +1,193 @@
+"""Identification: from a live engine or a transcript to a verdict on each option."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from random import Random
+from typing import Literal
+
+import attrs
+
+from poch_conformance.errors import InputError
+from poch_conformance.explore.session import OutOfRequests
+from poch_conformance.identify.effects import Idle, effects_in, has_one_effect
+from poch_conformance.identify.lazy import seating
+from poch_conformance.identify.learner import Narrowing
+from poch_conformance.identify.search import Search, without_far_limits
+from poch_conformance.identify.space import Space, Spans, agreed, code_of, having, holds, spans
+from poch_conformance.identify.subject import TABLES, Evidence, Subject, nearest
+from poch_conformance.protocol.link import Link, LinkDown
+from poch_conformance.protocol.messages import Broken, Exchange, Hello
+from poch_conformance.referee.audit import audit_exchanges
+from poch_conformance.referee.result import Failure
+from poch_ref import RuleSet
+from poch_ref.options import OPTIONS
+
+Status = Literal["decided", "no-effect", "undecided", "fits-no-value"]
+
+REQUESTS = 50_000
+
+
+def _rules(chapter: int, first: int, last: int) -> list[str]:
+    return [f"{chapter}.{number}" for number in range(first, last + 1)]
+
+
+# The rules that do no more than say what a value means: who breaks one plays no value.
+_OWN_RULES = {
+    "board": ["1.6", "5.31", "5.32", "5.34", "5.35", "6.27"],
+    "pack": _rules(1, 2, 4),
+    "ace": ["1.5"],
+    "deal": _rules(2, 6, 10),
+    "ante": ["2.1", *_rules(2, 3, 5), "3.14"],
+    "turned_card": _rules(3, 9, 11),
+    "turned_combines": _rules(3, 12, 13),
+    "sequence": _rules(3, 4, 7),
+    "tie_break": _rules(4, 6, 8),
+    "ties": _rules(4, 9, 12),
+    "betting": _rules(5, 12, 14),
+    "opening": _rules(5, 4, 7),
+    "need_set": ["5.18"],
+    "walkover": _rules(5, 15, 16),
+    "last_word": ["5.17"],
+    "raise_step": ["5.19"],
+    "max_stake": ["5.20"],
+    "short_stack": _rules(5, 22, 28),
+    "play_out": _rules(6, 5, 20),
+    "stop_payment": ["6.23"],
+    "debt": ["7.1"],
+    "broke": ["2.2", *_rules(7, 3, 6), "7.10", "7.12"],
+    "rounds": ["7.7"],
+    "leftover": ["7.2", *_rules(7, 13, 15)],
+}
+
+
+@attrs.frozen
+class Verdict:
+    """`left` has the values that fit. `shown` is what narrowed them last, or what conflicts."""
+
+    status: Status
+    left: Spans
+    shown: tuple[Narrowing, ...] = ()
+    reason: str | None = None  # why the values left play alike
+    deviations: tuple[Failure, ...] = ()
+
+
+@attrs.frozen(kw_only=True)
+class Identification:
+    """`rules` is the nearest rule set, and `deviations` are the engine's departures from it."""
+
+    rules: RuleSet
+    fits: bool
+    options: dict[str, Verdict]
+    bases: Spans
+    deviations: tuple[Failure, ...]
+    requests: int
+    rounds: int
+    engine: str | None = None
+    seed: int | None = None
+    notes: tuple[str, ...] = ()
+    partial: str | None = None
+
+    @property
+    def exit_status(self) -> int:
+        return 1 if not self.fits else 2 if self.partial else 0
+
+
+def identify_engine(
+    link: Link,
+    seed: int,
+    requests: int = REQUESTS,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Identification:
+    """Find the rule set that the engine plays by default. Raises InputError if it plays none."""
+    subject = Subject(link, requests)
+    found = conclude(subject, subject.sizes, study(subject, seed, progress))
+    engine = f"{link.hello.name} {link.hello.version}"
+    return attrs.evolve(found, engine=engine, seed=seed, requests=link.sent)
+
+
+def study(subject: Subject, seed: int, progress: Callable[[str], None]) -> str | None:
+    """Question the engine. Gives the reason if that had to stop early."""
+    try:
+        with suppress(OutOfRequests):
+            Search(subject, Random(seed)).run(progress)
+        subject.review()
+    except KeyboardInterrupt:
+        return "The run was interrupted."
+    except LinkDown as error:
+        subject.review()
+        return str(error)
+    return None
+
+
+def identify_transcript(exchanges: Iterable[Exchange], notes: Sequence[str] = ()) -> Identification:
+    """Find the rule set of these games, whichever they name. `notes` may grow meanwhile."""
+    evidence, partial = Evidence(), None
+    try:
+        for exchange in exchanges:
+            evidence.take(exchange)
+            evidence.review(least=8)
+        evidence.review()
+    except KeyboardInterrupt:
+        partial = "The run was interrupted."
+    hello = next((e.reply for e in evidence.exchanges if isinstance(e.reply, Hello)), None)
+    engine = hello and f"{hello.name} {hello.version}"
+    return attrs.evolve(conclude(evidence, TABLES, partial), engine=engine, notes=tuple(notes))
+
+
+def conclude(evidence: Evidence, sizes: Sequence[int], partial: str | None) -> Identification:
+    learner = evidence.learner
+    broken = [each.reply for each in evidence.exchanges if isinstance(each.reply, Broken)]
+    if not learner.rounds and not learner.partings:
+        cause = partial or "No round was dealt under the engine's default rules."
+        raise InputError(f"Nothing could be identified. {cause}")
+    space, fits = evidence.likeliest, not (learner.partings or learner.loose or broken)
+    rules = nearest(space)
+    deviations = () if fits else audit_exchanges(evidence.exchanges, rules).failures
+    usable = [size for size in sizes if space & seating(size)]
+    return Identification(
+        rules=rules,
+        fits=fits,
+        options={name: _verdict(name, evidence, rules, usable, deviations) for name in OPTIONS},
+        bases=() if "base" in learner.loose else spans(learner.space, "base"),
+        deviations=deviations,
+        requests=len(evidence.exchanges),
+        rounds=learner.rounds,
+        partial=partial,
+    )
+
+
+def _verdict(
+    name: str, evidence: Evidence, rules: RuleSet, sizes: list[int], deviations: Sequence[Failure]
+) -> Verdict:
+    learner = evidence.learner
+    own = tuple(each for each in deviations if each.rule in _OWN_RULES[name])
+    if name in learner.loose:
+        demands = list(learner.demands[name].values())
+        return Verdict("fits-no-value", (), _conflict(name, demands, rules), deviations=own)
+    if own:
+        return Verdict("fits-no-value", (), deviations=own)
+    left = spans(learner.space, name)
+    shown = (learner.narrowed[name],) if name in learner.narrowed else ()
+    if name in agreed(learner.space):
+        return Verdict("decided", left, shown)
+    found = effects_in(_as_written(learner.space, name, rules), name, sizes)
+    if not has_one_effect(found):
+        return Verdict("undecided", left, shown)
+    reasons = sorted(each.reason for each in found if isinstance(each, Idle))
+    return Verdict("no-effect", left, shown, reasons[0] if reasons else "these values play alike")
+
+
+def _as_written(space: Space, name: str, rules: RuleSet) -> Space:
+    """The space with the written base, and for `leftover` with the written lack of a limit."""
+    space &= having({"base": rules.base})
+    return without_far_limits(space, ["rounds"] if name == "leftover" else [])
+
+
+def _conflict(name: str, demands: list[Narrowing], rules: RuleSet) -> tuple[Narrowing, ...]:
+    """The first game against the nearest value, and the first against what that game wants."""
+    code = code_of(name, getattr(rules, name))
+    against = next((each for each in demands if not holds(each.after, code)), None)
+    if against is None:
+        return ()
+    wanted = against.after[0][0]
+    return (against, *[each for each in demands if not holds(each.after, wanted)][:1])

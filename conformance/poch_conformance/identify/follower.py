@@ -1,0 +1,303 @@
+"""Follows one round of an engine under every rule set that is still possible."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+import attrs
+
+from poch_conformance.identify.lazy import LazyTable, grouped, seating
+from poch_conformance.identify.space import NOTHING, Space, union
+from poch_conformance.protocol.messages import (
+    DealRequest,
+    Dealt,
+    Exchange,
+    MoveRequest,
+    NewRequest,
+    Ranked,
+    RankRequest,
+    Refused,
+    State,
+)
+from poch_conformance.protocol.notation import move_set, only_move, parse_move
+from poch_conformance.readings.deals import deal_faults
+from poch_conformance.referee.follow import lists, same_hands, shows
+from poch_conformance.referee.laws import refusal_changes_nothing
+from poch_conformance.referee.setups import with_chips
+from poch_ref import Bet, Call, Game, Move, Pass, compare_hands, legal_moves, make_move
+from poch_ref.betting import make_bet, make_call, make_pass
+from poch_ref.dealing import start_round
+from poch_ref.ending import is_broke
+from poch_ref.equipment import BOARDS
+from poch_ref.limits import betting_veto
+from poch_ref.play_out import start_play_out
+from poch_ref.setup import starting_stacks
+from poch_ref.state import BeforeDeal, Betting, Round, Suits, seat_order
+
+Point = tuple[Game, Space]  # where the game stands under these rule sets
+
+_LONGEST_CHAIN = 600
+_SWEEPSTAKE_POOLS = BOARDS["historic"].ante_pools
+
+
+class Opening(NamedTuple):
+    """All that a round owes to the game before it, as the engine showed it."""
+
+    new: NewRequest
+    seen: State
+    last: Round | None = None
+
+    def round(self, dealer: int, seats: Iterable[int]) -> Round:
+        playing = set(seats)
+        order = tuple(seat for seat in seat_order(self.new.players, dealer) if seat in playing)
+        return Round(self.last.number + 1 if self.last else 1, dealer, order)
+
+    def game(self, table: LazyTable, this: Round) -> Game:
+        hands = ((),) * self.new.players
+        return Game(table.table, this, self.seen.stacks, self.seen.pools, hands, BeforeDeal())
+
+
+class Follower:
+    """`space` holds the rule sets that fit so far. `points` is empty while the thread is lost.
+
+    A reply that none of them explains narrows nothing: it is named in `partings`, and the round
+    is taken up again as soon as the engine's state says all about it.
+    """
+
+    def __init__(self, opening: Opening, space: Space) -> None:
+        self.opening, self.seen = opening, opening.seen
+        self.table = LazyTable(opening.new.players)
+        self.space = space
+        self.points: list[Point] = []
+        self.partings: list[str] = []
+        self.round: Round | None = None
+        self._dealt: Dealt | None = None
+        self._unfollowed = NOTHING  # rule sets that lost the thread through the engine's fault
+
+    @property
+    def follows(self) -> bool:
+        """Whether the next reply will be judged under every rule set that is left."""
+        return self.round is None or (bool(self.points) and not self._unfollowed)
+
+    def take(self, exchange: Exchange) -> None:
+        request, reply, _ = exchange
+        self.partings, before = [], self.seen
+        if isinstance(request, MoveRequest) and isinstance(reply, State):
+            self.seen = reply
+            if self.points:
+                move = parse_move(request.move)
+                self._arrive(self._moved(self.points, request.seat, move, before), before)
+        elif isinstance(request, DealRequest) and isinstance(reply, Dealt):
+            self.seen = reply.state
+            self._deal(request, reply)
+        elif isinstance(request, NewRequest):
+            self._set_up(request)
+        elif isinstance(request, RankRequest) and isinstance(reply, Ranked):
+            compare = partial(compare_hands, self.table.rules, request.trump)
+            self._require("rank", lambda: tuple(compare(*p) for p in request.pairs) == reply.order)
+        elif isinstance(reply, Refused) and refusal_changes_nothing(before, reply.state):
+            self.seen, self.points, self.partings = reply.state, [], ["changed"]
+        elif isinstance(request, MoveRequest):
+            self._refuse(request)
+        elif isinstance(request, DealRequest) and before.phase == "deal":
+            self.partings += ["refused"] * (request.hands is None or isinstance(reply, Refused))
+        if not self.points and self.seen.phase == "play" != before.phase:
+            self._resume_play_out()
+
+    def _require(self, parting: str, test: Callable[[], object]) -> bool:
+        fitting = self.table.where(self.space, test)
+        self.space = fitting or self.space
+        self.partings += [] if fitting else [parting]
+        return bool(fitting)
+
+    def _set_up(self, request: NewRequest) -> None:
+        seen, table = self.seen, self.table
+        self.partings += [] if self.space & seating(request.players) else ["table"]
+        self.space = self.space & seating(request.players) or self.space
+        pools = {pool: chips for pool, chips in (request.pools or {}).items() if chips}
+        stacks = request.stacks or seen.stacks[:1] * request.players
+        if (seen.phase, seen.stacks, seen.pools) != ("deal", stacks, pools):
+            self.partings.append("set-up")
+        elif request.stacks is None:
+            own = partial(starting_stacks, table.table)
+            self._require("chips", lambda: table.rules.base != "boxed" or own() == stacks)
+
+    def _deal(self, request: DealRequest, dealt: Dealt) -> None:
+        opening, table, last = self.opening, self.table, self.opening.last
+        self.space = self.space & seating(table.players) or self.space
+        this = opening.round(dealt.dealer, (seat for seat, hand in enumerate(dealt.hands) if hand))
+        self.round, game = this, opening.game(table, this)
+        due = next((s for s in last.seats if s in this.seats), None) if last else opening.new.dealer
+        self.partings += ["dealer"] * (due not in (None, dealt.dealer))
+        self.partings += ["accepted"] * (opening.seen.phase != "deal")
+        if request.hands and not same_hands(request.hands, dealt.hands):
+            self.partings.append("supplied")
+        self._require("seats", lambda: set(_playing_seats(opening, game)) == set(this.seats))
+        cards = [card for hand in dealt.hands for card in hand]
+        known = self._require("pack", lambda: set(game.pack).issuperset([*cards, dealt.turned]))
+        self._require("deal", lambda: not deal_faults(game, dealt.hands, dealt.turned))
+        if known and len(set(cards)) == len(cards) and len(this.seats) > 1:
+            self._dealt = dealt
+            begin = partial(start_round, game, dealt.hands, dealt.turned)
+            self._arrive(self._step(game, self.space, begin, opening.seen), opening.seen)
+
+    def _step(self, game: Game, space: Space, work: Callable[[], Game], was: State) -> list[Point]:
+        return self.table.each(space, work, partial(_marks, game, None, was, self.seen), _position)
+
+    def _moved(self, points: list[Point], seat: int | None, move: Move, was: State) -> list[Point]:
+        after = []
+        for game, space in points:
+            marks, stage = partial(_marks, game, move, was, self.seen), game.stage
+            work = partial(make_move, game, seat, move)
+            if isinstance(stage, Betting) and isinstance(move, Pass | Call | Bet):
+                # Apart, the options that forbid a move and those that follow it up do not multiply.
+                veto = partial(betting_veto, game, stage, move)
+                space = (
+                    space - self.table.where(space, veto, marks) if seat == stage.turn else NOTHING
+                )
+                work = partial(_allowed_move, game, stage, move)
+            after += self.table.each(space, work, marks, _position)
+        return after
+
+    def _refuse(self, request: MoveRequest) -> None:
+        move, kept = parse_move(request.move), []
+        for game, space in self.points:
+            allowed = self._moved([(game, space)], request.seat, move, self.seen)
+            if rest := space - union(part for _, part in allowed):
+                kept.append((game, rest))
+        if kept:
+            self._keep(kept)
+        elif self.points and not self._unfollowed:
+            self.partings.append("refused")
+
+    def _keep(self, points: list[Point]) -> None:
+        self.points = points
+        self.space = union(space for _, space in points) | self._unfollowed
+
+    def _arrive(self, after: list[Point], before: State) -> None:
+        """Find the engine's state among these games, or the forced moves that follow them."""
+        seen = self.seen
+        if found := self._settle(after, before, seen.legal):
+            self._keep(found)
+            return
+        parting = "legal" if after else "accepted"
+        found = self._settle(after, before, None)
+        if after and not found:
+            placed = self._settle(after, before, None, any_chips=True)
+            found = [(with_chips(game, seen), space) for game, space in placed]
+            parting = "chips" if found else "turn"
+        self.partings += [] if self._unfollowed else [parting]
+        self.points = found
+        self._unfollowed = self.space - union(space for _, space in found)
+
+    def _settle(
+        self,
+        points: list[Point],
+        before: State,
+        legal: tuple[str, ...] | None,
+        *,
+        any_chips: bool = False,
+    ) -> list[Point]:
+        found: list[Point] = []
+        seen = self.seen
+        for _ in range(_LONGEST_CHAIN):
+            onward: list[Point] = []
+            for game, space in grouped(points, _position):
+                shown = with_chips(game, seen) if any_chips else game
+                here = shows(shown, seen) and set(seen.winners or ()) <= set(game.winners)
+                if not here and not _may_lead_to(shown, seen):
+                    continue
+                goes_on = not here or _names_suit(game)  # 9.10: a forced `suit` may not show
+                if here and (legal is None or game.turn is None):
+                    found.append((game, space))
+                    if not goes_on:
+                        continue
+                marks = partial(_marks, game, None, before, seen)
+                for moves, part in self.table.each(space, partial(legal_moves, game), marks, tuple):
+                    if here and legal is not None and lists(moves, legal):
+                        found.append((game, part))
+                    if goes_on and (forced := only_move(moves)):
+                        onward += self._moved([(game, part)], game.turn, forced, before)
+            if not (points := onward):
+                break
+        return grouped(found, _position)
+
+    def _resume_play_out(self) -> None:
+        if self._dealt is None or self.round is None:
+            return
+        seen, this = self.seen, attrs.evolve(self.round, turned=self._dealt.turned)
+        game = Game(
+            self.table.table, this, seen.stacks, seen.pools, self._dealt.hands, BeforeDeal()
+        )
+        begun = [
+            point
+            for leader in this.seats
+            for point in self._step(game, self.space, partial(start_play_out, game, leader), seen)
+        ]
+        self.points = self._settle(begun, seen, None)
+        self._unfollowed = NOTHING
+
+
+def _playing_seats(opening: Opening, game: Game) -> tuple[int, ...]:
+    """The seats that take part in the round after `opening`; after a round, the dealer first."""
+    if opening.last is None:
+        return tuple(range(opening.new.players))
+    if game.table.rules.broke != "sits-out":
+        return opening.last.seats
+    return tuple(seat for seat in opening.last.seats if not is_broke(game, seat))
+
+
+def coming_round(opening: Opening, space: Space) -> Round | None:
+    """The next round, if all these rule sets agree on who deals it and who takes part."""
+    table = LazyTable(opening.new.players)
+    game = opening.game(table, opening.round(0, ()))
+    seats, *others = table.results(space, partial(_playing_seats, opening, game))
+    dealer = seats[0] if opening.last and seats else opening.new.dealer
+    return None if others or dealer is None or len(seats) < 2 else opening.round(dealer, seats)
+
+
+def _allowed_move(game: Game, betting: Betting, move: Pass | Call | Bet) -> Game:
+    if isinstance(move, Bet):
+        return make_bet(game, betting, move)
+    return make_pass(game, betting) if isinstance(move, Pass) else make_call(game, betting)
+
+
+def _may_lead_to(game: Game, seen: State) -> bool:
+    """False where no forced moves can lead to this state, which spares trying them."""
+    if game.turn is None or (seen.turn is not None and seen.phase < game.phase):  # ante, bet, play
+        return False
+    if seen.turn is None or game.phase == "ante":
+        return True
+    return all(game.pools.get(pool) == seen.pools.get(pool) for pool in _SWEEPSTAKE_POOLS)
+
+
+def _names_suit(game: Game) -> bool:
+    return type(game.stage) is Suits and bool(game.stage.order) and not game.stage.due
+
+
+def _position(game: Game) -> Hashable:
+    stage = game.turn if game.phase == "ante" else game.stage  # the choices so far were all seen
+    return stage, game.round, game.stacks, frozenset(game.pools.items()), game.hands
+
+
+def _marks(game: Game, move: Move | None, before: State, seen: State, name: str) -> Iterable[int]:
+    """The values of a number that this step could treat unlike their neighbours."""
+    if name == "rounds":
+        return [game.round.number]
+    if name == "stop_payment":
+        return _possible_payments(before, seen)
+    highest = max(game.stage.stakes) if isinstance(game.stage, Betting) else 0
+    listed = move_set(m for m in seen.legal or () if m.startswith("bet"))[1]
+    return [highest + 1, *([move.stake] if isinstance(move, Bet) else []), *(n for _, n in listed)]
+
+
+def _possible_payments(before: State, seen: State) -> Iterable[int]:
+    """One reply holds one stop at most, since a lead is forced only if it is the last card."""
+    losses = {had - has for had, has in zip(before.stacks, seen.stacks, strict=False)}
+    if seen.turn is not None:
+        return {0, *losses}
+    board = sum(chips for pool, chips in before.pools.items() if pool != "house")
+    heaps = (board, board - before.pools.get("centre", 0))
+    shares = {0, *(heap // len(seen.stacks) + odd for heap in heaps for odd in (0, 1))}
+    cards = range(max(map(len, before.hands or ((),))) + 1)
+    return {0, *(loss + share - held for loss in losses for share in shares for held in cards)}

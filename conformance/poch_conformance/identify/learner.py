@@ -1,0 +1,169 @@
+"""Narrows down the rule sets that fit an engine, exchange by exchange."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from typing import NamedTuple
+
+from poch_conformance.identify.follower import Follower, Opening
+from poch_conformance.identify.packs import UnseenRanks
+from poch_conformance.identify.space import (
+    SETTINGS,
+    Space,
+    Spans,
+    agreed,
+    freed,
+    spans,
+    valid_rule_sets,
+)
+from poch_conformance.protocol.messages import (
+    Broken,
+    DealRequest,
+    Dealt,
+    Exchange,
+    MoveRequest,
+    NewRequest,
+    Ranked,
+    RankRequest,
+    State,
+)
+
+_NO_GAME = Opening(NewRequest(0), State("deal", (), {}))
+_NEVER_DEALT = "so many shuffles have shown no card of some rank that chance cannot be the cause"
+_ALWAYS_EXAMINED = 16  # of each kind of mismatch; after these, every so many
+_THEN_EVERY = 32
+
+
+class Sighting(NamedTuple):
+    """A place in a game: the first `length` exchanges lead up to it."""
+
+    exchanges: list[Exchange]
+    length: int
+
+    @property
+    def game(self) -> tuple[Exchange, ...]:
+        return tuple(self.exchanges[: self.length])
+
+
+class Narrowing(NamedTuple):
+    before: Spans
+    after: Spans
+    where: Sighting
+    because: str | None = None  # if it was not that reply alone
+
+
+class Mismatch(NamedTuple):
+    """A reply that no rule set left explains, and the settings of which another value would."""
+
+    kind: tuple[str, str]
+    cures: tuple[str, ...]
+
+
+class _Passage:
+    """What is judged under one rule set: a `new`, a round or a comparison of two hands."""
+
+    def __init__(self, opening: Opening, space: Space, number: int) -> None:
+        self.start, self.number = space, number
+        self.follower = Follower(opening, space)
+        self.exchanges: list[Exchange] = []
+
+
+class Learner:
+    """`space` holds what fits. A `loose` setting may take another value in every passage.
+
+    If it `examines`, it looks for the settings that would explain a mismatch.
+    """
+
+    def __init__(
+        self, start: Space | None = None, loose: Iterable[str] = (), *, examines: bool = True
+    ) -> None:
+        self.start = self.space = valid_rule_sets() if start is None else start
+        self.loose = tuple(loose)
+        self.narrowed: dict[str, Narrowing] = {}  # the last time, per setting
+        self.demands: dict[str, dict[int, Narrowing]] = {name: {} for name in self.loose}
+        self.mismatches: list[Mismatch] = []  # those that were examined
+        self.partings = Counter[tuple[str, str]]()
+        self.rounds = 0
+        self.game: list[Exchange] = []
+        self._passage: _Passage | None = None
+        self._passages = 0
+        self._examines = examines
+        self._unseen = UnseenRanks()
+
+    @property
+    def follower(self) -> Follower | None:
+        """None outside a game."""
+        return self._passage.follower if self._passage else None
+
+    @property
+    def opening(self) -> Opening | None:
+        """What a deal would now start from."""
+        now = self.follower
+        return now and Opening(now.opening.new, now.seen, now.round)
+
+    def take(self, exchange: Exchange) -> None:
+        request, reply, line = exchange
+        if isinstance(reply, Broken):
+            self._passage = None
+            self.partings["any", "broken"] += 1
+        elif isinstance(request, RankRequest) and isinstance(reply, Ranked):
+            for pair, order in zip(request.pairs, reply.order, strict=True):
+                alone = RankRequest(request.trump, (pair,), id=request.id)
+                self._follow(self._begin(_NO_GAME), [], Exchange(alone, Ranked((order,)), line))
+        elif isinstance(request, NewRequest) and isinstance(reply, State):
+            self._passage, self.game = self._begin(Opening(request, reply)), []
+            self._follow(self._passage, self.game, exchange)
+        elif isinstance(request, DealRequest | MoveRequest) and self._passage:
+            if isinstance(reply, Dealt) and (opening := self.opening):
+                self._passage = self._begin(opening)
+                self.rounds += 1
+            self._follow(self._passage, self.game, exchange)
+            if isinstance(request, DealRequest) and isinstance(reply, Dealt) and not request.hands:
+                self._count_ranks(reply)
+
+    def _begin(self, opening: Opening) -> _Passage:
+        self._passages += 1
+        return _Passage(opening, self.space, self._passages)
+
+    def _follow(self, passage: _Passage, game: list[Exchange], exchange: Exchange) -> None:
+        follower = passage.follower
+        phase, before = follower.seen.phase, follower.space
+        game.append(exchange)
+        passage.exchanges.append(exchange)
+        follower.take(exchange)
+        for parting in follower.partings:
+            self.partings[phase, parting] += 1
+            times = self.partings[phase, parting]
+            if self._examines and (times <= _ALWAYS_EXAMINED or times % _THEN_EVERY == 0):
+                self.mismatches.append(
+                    Mismatch((phase, parting), (*self._cures(passage, parting),))
+                )
+        if follower.space is not before:
+            here = Sighting(game, len(game))
+            for name in self.loose:
+                if (now := spans(follower.space, name)) != spans(before, name):
+                    self.demands[name][passage.number] = Narrowing(spans(before, name), now, here)
+            self._narrow(reduce(freed, self.loose, follower.space), here)
+
+    def _narrow(self, fitting: Space, where: Sighting, because: str | None = None) -> None:
+        before, self.space = self.space, self.space & fitting or self.space
+        for name in SETTINGS if self.space is not before else ():
+            if (now := spans(self.space, name)) != spans(before, name):
+                self.narrowed[name] = Narrowing(spans(before, name), now, where, because)
+
+    def _count_ranks(self, dealt: Dealt) -> None:
+        if "pack" not in self.loose and "pack" not in agreed(self.space):
+            fitting = self.space - self._unseen.ruled_out(dealt, self.space)
+            self._narrow(fitting, Sighting(self.game, len(self.game)), _NEVER_DEALT)
+
+    def _cures(self, passage: _Passage, parting: str) -> Iterator[str]:
+        for name in SETTINGS:
+            if others := (freed(passage.start, name) & self.start) - passage.start:
+                follower = Follower(passage.follower.opening, others)
+                for exchange in passage.exchanges:
+                    lost = not follower.follows
+                    follower.take(exchange)
+                if not lost and set(follower.partings) <= set(passage.follower.partings) - {
+                    parting
+                }:
+                    yield name

@@ -1,0 +1,38 @@
+"""Rules out a pack of which some rank never comes, though it should have by now."""
+
+from collections import defaultdict
+from math import comb
+
+from poch_conformance.identify.lazy import LazyTable
+from poch_conformance.identify.space import NOTHING, Space
+from poch_conformance.protocol.messages import Dealt
+from poch_ref.equipment import PACK_RANKS, SUITS
+
+DISBELIEF = 1e-9  # the chance under a fair shuffle below which a pack is ruled out
+
+
+class UnseenRanks:
+    """Only `deal = five` leaves this to chance: the other deals show a pack, or fix it."""
+
+    def __init__(self) -> None:
+        self._deals: set[frozenset[str]] = set()
+        self._chances: defaultdict[tuple[str, str], float] = defaultdict(lambda: 1)
+        self._seen: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+
+    def ruled_out(self, dealt: Dealt, space: Space) -> Space:
+        """The part of the space that this shuffle, with those before it, rules out."""
+        cards = frozenset([dealt.turned, *(card for hand in dealt.hands for card in hand)])
+        if cards in self._deals:  # an engine may deal the same cards again
+            return NOTHING
+        self._deals.add(cards)
+        table, out = LazyTable(len(dealt.hands)), NOTHING
+        for key, part in table.each(space, lambda: (table.rules.pack, table.pack.name)):
+            ranks = PACK_RANKS[key[1]]
+            size = len(ranks) * len(SUITS)
+            self._seen[key].update(card[0] for card in cards)
+            self._chances[key] *= comb(size - len(SUITS), len(cards)) / (
+                comb(size, len(cards)) or 1
+            )
+            if self._chances[key] < DISBELIEF and not self._seen[key].issuperset(ranks):
+                out |= part
+        return out

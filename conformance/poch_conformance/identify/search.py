@@ -1,0 +1,106 @@
+"""Questions a live engine until every setting is settled, or the requests are spent."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from random import Random
+
+from poch_conformance.identify.driver import Driver
+from poch_conformance.identify.effects import effects_in, has_one_effect
+from poch_conformance.identify.lazy import seating
+from poch_conformance.identify.situations import scenario_for
+from poch_conformance.identify.space import (
+    LIMITS,
+    NO_LIMIT,
+    SETTINGS,
+    Space,
+    agreed,
+    having,
+    spans,
+    within,
+)
+from poch_conformance.identify.subject import Subject, nearest
+
+LONG_GAME = 50  # rounds
+# No game shows that there is no limit. Past these, or after so many tries, the search gives up.
+_FAR_ENOUGH = {"rounds": LONG_GAME, "max_stake": 100}
+_TRIES = {"rounds": 30, "max_stake": 80}
+_CONFIRMING_REQUESTS = 2000
+_GAMES_BEFORE_OTHER_TABLES = 12
+_MISMATCHES_TO_REVIEW = 3
+_RANKED = ("ace", "tie_break")
+
+
+def without_far_limits(space: Space, names: Sequence[str] = LIMITS) -> Space:
+    """The space with no limit at all, wherever one has only been bounded from below."""
+    for name in names:
+        found = spans(space, name)
+        if found[-1][1] == NO_LIMIT and found[0][0] > 1:
+            space &= within(name, NO_LIMIT, NO_LIMIT)
+    return space
+
+
+@lru_cache(256)
+def open_settings(space: Space, sizes: tuple[int, ...]) -> tuple[str, ...]:
+    """The settings whose remaining values do not all play alike."""
+    names = (name for name in SETTINGS if name not in agreed(space))
+    return tuple(name for name in names if not has_one_effect(effects_in(space, name, sizes)))
+
+
+class Search:
+    """Plays for the open setting that has had the fewest requests, then confirms the result."""
+
+    def __init__(self, subject: Subject, random: Random) -> None:
+        self._subject, self._random = subject, random
+        self._driver = Driver(subject, subject.ask, lambda: subject.learner.space, subject.can)
+        self._spent, self._tries = Counter[str | None](), Counter[str | None]()
+        self._offered: set[int] = set()
+
+    def run(self, progress: Callable[[str], None] = lambda _: None) -> None:
+        subject = self._subject
+        while sizes := self._sizes():
+            names: list[str | None] = [*self._questions()]
+            if self._spent[None] < _CONFIRMING_REQUESTS and (not names or self._tries.total() > 30):
+                names.append(None)
+            if not names:
+                learner = subject.learner
+                subject.review()
+                if subject.learner is learner:
+                    return
+                continue
+            name, sent = min(names, key=self._spent.__getitem__), subject.link.sent
+            progress(name or "confirming")
+            if "rank" in subject.can and (name in _RANKED or self._random.random() < 0.03):
+                self._driver.compare_hands(self._random.choice(sizes), self._random)
+            self._driver.play(scenario_for(name, sizes, subject.can, LONG_GAME, self._random))
+            self._spent[name] += subject.link.sent - sent
+            self._tries[name] += 1
+            subject.review(_MISMATCHES_TO_REVIEW)
+
+    def _sizes(self) -> list[int]:
+        """The safe tables; but once, each other that the engine offers and a rule set allows."""
+        subject, safe = self._subject, self._subject.safe_sizes()
+        if safe and self._tries.total() < _GAMES_BEFORE_OTHER_TABLES:
+            return safe
+        space, untried = subject.learner.space, set(subject.sizes) - {*safe, *self._offered}
+        if not (others := sorted(size for size in untried if space & seating(size))):
+            return safe
+        likeliest = space & having({"base": nearest(space).base})
+        size = min(others, key=lambda size: not likeliest & seating(size))
+        self._offered.add(size)
+        return [size]
+
+    def _questions(self) -> list[str]:
+        space, loose = self._subject.learner.space, self._subject.learner.loose
+        given_up = [
+            name
+            for name in LIMITS
+            if spans(space, name)[0][0] > _FAR_ENOUGH[name] or self._tries[name] >= _TRIES[name]
+        ]
+        names = open_settings(without_far_limits(space, given_up), usable_sizes(self._subject))
+        return [name for name in names if name not in loose]
+
+
+def usable_sizes(subject: Subject) -> tuple[int, ...]:
+    """The tables that the engine may seat, as far as is known."""
+    return tuple(size for size in subject.sizes if subject.learner.space & seating(size))
