@@ -1,0 +1,53 @@
+"""Times whole processes, from start to exit."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+POCH = str(Path(sys.executable).with_name("poch"))
+
+# A child's peak memory starts from its parent's, so a small process stands between.
+_STOPWATCH = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+start = time.perf_counter()
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
+"""
+_BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    requests: int = 0
+
+    @property
+    def rate(self) -> float:
+        return self.requests / self.seconds
+
+
+def timed(folder: Path, *command: str) -> Run:
+    """Raises unless the command succeeds: the time of a failed run would mean nothing."""
+    stopwatch = [sys.executable, "-S", "-c", _STOPWATCH, *command]
+    caching = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # as an installed package has bytecode
+    done = subprocess.run(stopwatch, cwd=folder, env=caching, capture_output=True, text=True)
+    if done.returncode or done.stdout.split()[-1] != "0":
+        raise RuntimeError(f"`{' '.join(command)}` failed.\n{done.stderr}")
+    seconds, peak, _ = done.stdout.split()
+    return Run(float(seconds), int(peak) * _BYTES_PER_UNIT / 1e6)
+
+
+def judged(folder: Path, verb: str, *words: str) -> Run:
+    """A run of `poch check` or `poch audit` that passes, with the requests that it reports."""
+    report = folder / "report.json"
+    run = timed(folder, POCH, verb, "--json", str(report), *words)
+    return run._replace(requests=json.loads(report.read_bytes())["requests"])
+
+
+def checked(folder: Path, *flags: str) -> Run:
+    return judged(folder, "check", "--seed", "1", *flags, "--", POCH, "serve")

@@ -1,0 +1,43 @@
+"""Transcripts of any size: random games of the bases and variations, no two alike."""
+
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+
+from benchmark.rates import random_move
+from poch_conformance.protocol.adapter import LocalLink
+from poch_conformance.protocol.codec import encode_reply, encode_request
+from poch_conformance.protocol.messages import DealRequest, MoveRequest, NewRequest, Request
+from poch_conformance.protocol.notation import move_text
+from poch_conformance.protocol.rulesets import rules_to_json
+from poch_conformance.readings.engine import ReferenceAdapter
+from poch_conformance.readings.options import VARIATIONS, table_sizes
+from poch_ref import RuleSet
+from poch_ref.options import BASES
+
+_LONGEST_GAME = 600  # requests
+
+
+def write_games(path: Path, size: int) -> None:
+    """Whole games until the file has `size` bytes. A smaller file is the start of a larger one."""
+    random, engine = Random(0), ReferenceAdapter()
+    link = LocalLink(engine)
+    variations = (RuleSet.of("historic", **options) for options in VARIATIONS.values())
+    turns = cycle([rules for each in variations for rules in (*BASES.values(), each)])
+    with path.open("wb") as file:
+        while file.tell() < size:
+            for request in islice(_game(engine, next(turns), random), _LONGEST_GAME):
+                reply = link.ask(request)
+                file.write(encode_request(request) + encode_reply(request.id, reply))
+
+
+def _game(engine: ReferenceAdapter, rules: RuleSet, random: Random) -> Iterator[Request]:
+    yield NewRequest(
+        random.choice(table_sizes(rules)), rules_to_json(rules), random.getrandbits(31)
+    )
+    while (game := engine.game) and game.phase != "over":
+        if game.turn is None:
+            yield DealRequest()
+        else:
+            yield MoveRequest(game.turn, move_text(random_move(game, random)))
