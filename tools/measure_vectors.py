@@ -1,8 +1,9 @@
 """Measure what the vectors catch: `PYTHONPATH=tests python tools/measure_vectors.py`.
 
 Each catalogued misreading meets the vectors of the rule set that the catalogue names for it, once
-with `legal` in its states and once without. Each valid change of one option meets those of its
-base. The exit status is 1 if a misreading is missed, a correct engine fails, or a file is too big.
+without `legal` in its states, and if need be once with. The vectors of each base also meet every
+other misreading of a rule that applies, and every valid change of one option; one that passes is
+a miss if a check finds it. The exit status is 1 on a miss, a false alarm or a file that is too big.
 
 The runner here follows docs/vectors.md, and shares no code with the generator.
 """
@@ -12,16 +13,19 @@ import json
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib import import_module
 from typing import Any
 
+from poch_conformance.explore.check import check
 from poch_conformance.protocol.adapter import Adapter, LocalLink
 from poch_conformance.protocol.codec import decode_request, encode_reply
 from poch_conformance.protocol.rulesets import changed_options, describe, option_line
 from poch_conformance.readings.known import known_misreadings
 from poch_conformance.readings.options import is_valid, values_of
+from poch_conformance.referee.reach import applicable
 from poch_conformance.regression.vectors.choose import make_vectors
 from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
@@ -30,6 +34,7 @@ Json = dict[str, Any]
 
 MOST_BYTES = 1_000_000
 SHUFFLES = 100
+CHECKED = 15_000  # requests
 
 
 class Mismatch(Exception):
@@ -130,15 +135,20 @@ def engine(rules: RuleSet, *misreadings: object, **habits: object) -> Adapter:
     return adapter
 
 
-def option_changes(rules: RuleSet) -> Iterator[tuple[str, RuleSet]]:
+def neighbours(rules: RuleSet) -> Iterator[tuple[str, Callable[[], Adapter]]]:
+    """Engines that may or may not play otherwise under these rules."""
+    for each in known_misreadings().values():
+        if each.rules != rules and each.rule in applicable(rules):
+            yield each.id, partial(engine, rules, each)
     for name in OPTIONS:
         for value in values_of(name):
             options = changed_options(rules) | {name: value}
             if value != getattr(rules, name) and is_valid(rules.base, options):
-                yield option_line(name, value), RuleSet.of(rules.base, **options)
+                other = RuleSet.of(rules.base, **options)
+                yield option_line(name, value), partial(engine, rules, plays=other)
 
 
-def measure(rules: RuleSet, names: Sequence[str]) -> tuple[list[str], list[str]]:
+def measure(rules: RuleSet, names: Sequence[str], *, widely: bool) -> tuple[list[str], list[str]]:
     """What fails the measurement for this rule set, and the lines that report on it."""
     started = time.process_time()
     text = make_vectors(rules)
@@ -161,11 +171,15 @@ def measure(rules: RuleSet, names: Sequence[str]) -> tuple[list[str], list[str]]
                 lines.append(f"  caught only by `legal`: {name}")
             else:
                 problems.append(f"missed {misreading.rule} {name}")
-    if not changed_options(rules):
-        changes = dict(option_changes(rules))
-        alike = [line for line, other in changes.items() if not failure(engine(rules, plays=other))]
-        caught = f"{len(changes) - len(alike)} of {len(changes)} changes of one option caught"
-        lines.append(f"  {caught}; not {', '.join(alike)}" if alike else f"  {caught}")
+    if widely and not changed_options(rules):
+        others = dict(neighbours(rules))
+        passed = [name for name, make in others.items() if not failure(make())]
+        shown = [n for n in passed if not check(others[n](), seed=1, requests=CHECKED).passed]
+        problems += [f"missed {name}" for name in shown]
+        lines.append(
+            f"  of {len(others)} other misreadings and option changes, {len(passed)} pass,"
+            f" and a check finds {len(shown)} of those"
+        )
     return problems, lines
 
 
@@ -177,9 +191,9 @@ def main() -> int:
     by_rules: defaultdict[RuleSet, list[str]] = defaultdict(list)
     for name in args.names or known_misreadings():
         by_rules[known_misreadings()[name].rules].append(name)
-    total = 0
+    total, run = 0, partial(measure, widely=not args.names)
     with ProcessPoolExecutor(args.jobs) as pool:
-        for problems, lines in pool.map(measure, by_rules, by_rules.values()):
+        for problems, lines in pool.map(run, by_rules, by_rules.values()):
             print(*lines, *(f"  FAIL {problem}" for problem in problems), sep="\n", flush=True)
             total += len(problems)
     tried = sum(map(len, by_rules.values()))
