@@ -12,6 +12,7 @@ from poch_conformance.identify.findings import REQUESTS
 from support.hidden import Score, hidden_rules, score
 
 LEAST_SHARE_WITHOUT_ABILITIES = 0.8
+BARE_REQUESTS = 8000  # fewer than the command's own default, to keep the measurement short
 
 
 def report(title: str, scores: list[Score]) -> float:
@@ -25,7 +26,7 @@ def report(title: str, scores: list[Score]) -> float:
     print(f"  decided: {share:.1%}; wrongly: {sum(len(each.wrong) for each in scores)}")
     print(f"  undecided: {', '.join(f'{name} {n}' for name, n in left.most_common()) or 'none'}")
     print(f"  requests: median {median(requests):,.0f}, most {max(requests):,}")
-    print(f"  CPU: {sum(each.seconds for each in scores):.0f} s")
+    print(f"  CPU: {sum(each.seconds for each in scores):.0f} s", flush=True)
     return share
 
 
@@ -39,7 +40,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rule-sets", type=int, default=100)
     parser.add_argument("--first", type=int, default=0, help="the seed of the first rule set")
-    parser.add_argument("--bare-requests", type=int, default=REQUESTS)
+    parser.add_argument("--bare-requests", type=int, default=BARE_REQUESTS)
     parser.add_argument("--jobs", type=int, default=2)
     args = parser.parse_args()
     numbers = range(args.first, args.first + args.rule_sets)

@@ -39,7 +39,7 @@ def score(
     wrong = [n for n in OPTIONS if not holds(verdicts[n].left, code_of(n, getattr(rules, n)))]
     return Score(
         effective,
-        [name for name in effective if verdicts[name].status not in ("decided", "no-effect")],
+        [name for name in effective if verdicts[name].status in ("undecided", "fits-no-value")],
         [name for name in effective if effect(name, found.rules, sizes) != effects[name]],
         wrong if found.fits else [*wrong, "no rule set fits"],
         found.requests,

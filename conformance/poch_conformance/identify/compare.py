@@ -28,7 +28,8 @@ from poch_ref import RuleSet
 REQUESTS = 30_000
 
 _SHARE_FOR_STUDY = 0.4  # of an engine's requests, to learn which moves and deals it takes
-_BETWEEN_RULE_SETS = 1500  # requests in which to compare two whole rule sets
+_BETWEEN_RULE_SETS = 3000  # requests in which to compare two whole rule sets
+_FOR_A_GLANCE = 150  # the same, where each difference gets a search of its own
 _BEYOND_CHANCE = 5  # deviations of one engine, where the other has none
 _FROM_THE_START = ("table", "set-up")
 
@@ -120,17 +121,26 @@ class _Run:
         self.duel = Duel(self._sides, self._random, self._kind_of)
         self._compare_tables()
         self._progress("playing both")
-        aims = [None, *(self._unequal or [None])]
+        aims = [None, *self._unequal]
         if self._engines:
             self.duel.run([*aims, *[None] * len(SETTINGS), *SETTINGS], self._requests)
         else:
-            self.duel.run(aims, min(self._requests, _BETWEEN_RULE_SETS))
-        for name in self._telling:
+            wanted = _FOR_A_GLANCE if self._telling else _BETWEEN_RULE_SETS
+            self.duel.run(aims, min(self._requests, wanted))
+        for name in self._telling if self._rule_sets_can_speak() else ():
             if name not in self.duel.shortest or not self._engines:
                 self._progress(name)
                 self._indirect += self._alone(name)
         if self._engines and not self.duel.twins.deals:
             self._compare_apart()
+
+    def _rule_sets_can_speak(self) -> bool:
+        """Whether the sides' rule sets may stand in for them, where play showed nothing."""
+        learners = [side.subject.learner for side in self._engines]
+        faulty = sum(bool(learner.partings or learner.loose) for learner in learners)
+        if not self.duel.twins.deals:
+            return faulty < 2  # one fault can pass for one value here, and for another there
+        return not learners or (not faulty and bool(self.duel.shortest))  # one may hide the next
 
     def differences(self) -> tuple[Difference, ...]:
         self.duel.collect()

@@ -32,7 +32,7 @@ from poch_conformance.protocol.notation import is_listed, move_set, move_text
 from poch_conformance.readings.deals import deal_faults
 from poch_ref import Bets, Game, RuleSet, legal_moves, new_game
 from poch_ref.ending import is_broke
-from poch_ref.equipment import BOARDS, SUITS
+from poch_ref.equipment import BOARDS, SUITS, Hand
 from poch_ref.ranking import has_pair
 from poch_ref.setup import make_table, starting_pools
 from poch_ref.state import Round
@@ -84,7 +84,7 @@ class Driver:
 
     def compare_hands(self, players: int, random: Random) -> None:
         """Ask for the order of some pairs of hands that could meet under any rule set left."""
-        self._random, trump, pairs = random, random.choice(SUITS), []
+        self._random, trump, pairs = random, random.choice(SUITS), list[tuple[Hand, Hand]]()
         opening = Opening(NewRequest(players), State("deal", (0,) * players, {}))
         this = opening.round(0, range(players))
         for theme in ("sets", "equal_sets", "twins") * 2:

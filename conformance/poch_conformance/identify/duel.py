@@ -15,7 +15,7 @@ from poch_conformance.identify.space import NO_LIMIT, Space, spans
 from poch_conformance.identify.twins import GameEnded, Parting, Side, Twins
 
 _SMALLER_TRIES = 12  # games like the one that gave a new shortest
-_PATIENCE = 400  # requests for which to go on once the sides have parted, where one kind will do
+_PATIENCE = 200  # requests for which to go on once the sides have parted, where one kind will do
 _FRUITLESS_GAMES = 300  # in a row without one deal in common
 _CHIPS_PER_ROUND = 40
 

@@ -22,7 +22,7 @@ from poch_conformance.referee.result import Failure
 from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
 
-Status = Literal["decided", "no-effect", "undecided", "fits-no-value"]
+Status = Literal["decided", "alike", "no-effect", "undecided", "fits-no-value"]
 
 REQUESTS = 50_000
 
@@ -37,7 +37,7 @@ _OWN_RULES = {
     "pack": _rules(1, 2, 4),
     "ace": ["1.5"],
     "deal": _rules(2, 6, 10),
-    "ante": ["2.1", *_rules(2, 3, 5), "3.14"],
+    "ante": [*_rules(2, 3, 5), "3.14"],
     "turned_card": _rules(3, 9, 11),
     "turned_combines": _rules(3, 12, 13),
     "sequence": _rules(3, 4, 7),
@@ -67,7 +67,7 @@ class Verdict:
     status: Status
     left: Spans
     shown: tuple[Narrowing, ...] = ()
-    reason: str | None = None  # why the values left play alike
+    reason: str | None = None  # why it has no effect
     deviations: tuple[Failure, ...] = ()
 
 
@@ -130,7 +130,7 @@ def identify_transcript(exchanges: Iterable[Exchange], notes: Sequence[str] = ()
     except KeyboardInterrupt:
         partial = "The run was interrupted."
     hello = next((e.reply for e in evidence.exchanges if isinstance(e.reply, Hello)), None)
-    engine = hello and f"{hello.name} {hello.version}"
+    engine = f"{hello.name} {hello.version}" if hello else None
     return attrs.evolve(conclude(evidence, TABLES, partial), engine=engine, notes=tuple(notes))
 
 
@@ -162,9 +162,10 @@ def _verdict(
     learner = evidence.learner
     own = tuple(each for each in deviations if each.rule in _OWN_RULES[name])
     if name in learner.loose:
+        own = tuple(f for f in deviations if f in own or (f.option or "").startswith(f"{name} ="))
         demands = list(learner.demands[name].values())
         return Verdict("fits-no-value", (), _conflict(name, demands, rules), deviations=own)
-    if own:
+    if own or any(name in each.cures for each in learner.mismatches):  # the latter: if cut short
         return Verdict("fits-no-value", (), deviations=own)
     left = spans(learner.space, name)
     shown = (learner.narrowed[name],) if name in learner.narrowed else ()
@@ -174,7 +175,7 @@ def _verdict(
     if not has_one_effect(found):
         return Verdict("undecided", left, shown)
     reasons = sorted(each.reason for each in found if isinstance(each, Idle))
-    return Verdict("no-effect", left, shown, reasons[0] if reasons else "these values play alike")
+    return Verdict("no-effect", left, (), reasons[0]) if reasons else Verdict("alike", left, shown)
 
 
 def _as_written(space: Space, name: str, rules: RuleSet) -> Space:

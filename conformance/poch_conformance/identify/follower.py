@@ -1,6 +1,6 @@
 """Follows one round of an engine under every rule set that is still possible."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import attrs
 
 from poch_conformance.identify.lazy import LazyTable, grouped, seating
 from poch_conformance.identify.space import NOTHING, Space, union
+from poch_conformance.identify.steps import PAUSING, Point, marks_of, position, step
 from poch_conformance.protocol.messages import (
     DealRequest,
     Dealt,
@@ -19,22 +20,17 @@ from poch_conformance.protocol.messages import (
     Refused,
     State,
 )
-from poch_conformance.protocol.notation import move_set, only_move, parse_move
+from poch_conformance.protocol.notation import only_move, parse_move
 from poch_conformance.readings.deals import deal_faults
 from poch_conformance.referee.follow import lists, same_hands, shows
 from poch_conformance.referee.laws import refusal_changes_nothing
 from poch_conformance.referee.setups import with_chips
-from poch_ref import Bet, Call, Game, Move, Pass, compare_hands, legal_moves, make_move
-from poch_ref.betting import make_bet, make_call, make_pass
-from poch_ref.dealing import start_round
+from poch_ref import Game, Move, compare_hands, legal_moves
 from poch_ref.ending import is_broke
 from poch_ref.equipment import BOARDS
-from poch_ref.limits import betting_veto
 from poch_ref.play_out import start_play_out
 from poch_ref.setup import starting_stacks
-from poch_ref.state import BeforeDeal, Betting, Round, Suits, seat_order
-
-Point = tuple[Game, Space]  # where the game stands under these rule sets
+from poch_ref.state import BeforeDeal, Round, Suits, seat_order
 
 _LONGEST_CHAIN = 600
 _SWEEPSTAKE_POOLS = BOARDS["historic"].ante_pools
@@ -138,26 +134,23 @@ class Follower:
         self._require("deal", lambda: not deal_faults(game, dealt.hands, dealt.turned))
         if known and len(set(cards)) == len(cards) and len(this.seats) > 1:
             self._dealt = dealt
-            begin = partial(start_round, game, dealt.hands, dealt.turned)
-            self._arrive(self._step(game, self.space, begin, opening.seen), opening.seen)
+            begin = partial(PAUSING.start_round, game, dealt.hands, dealt.turned)
+            self._arrive(self._step((game, self.space), begin, opening.seen), opening.seen)
 
-    def _step(self, game: Game, space: Space, work: Callable[[], Game], was: State) -> list[Point]:
-        return self.table.each(space, work, partial(_marks, game, None, was, self.seen), _position)
+    def _step(
+        self, point: Point, work: Callable[[], Game], was: State, move: Move | None = None
+    ) -> list[Point]:
+        game, space = point
+        return step(self.table, space, work, partial(marks_of, game, move, was, self.seen))
 
     def _moved(self, points: list[Point], seat: int | None, move: Move, was: State) -> list[Point]:
-        after = []
-        for game, space in points:
-            marks, stage = partial(_marks, game, move, was, self.seen), game.stage
-            work = partial(make_move, game, seat, move)
-            if isinstance(stage, Betting) and isinstance(move, Pass | Call | Bet):
-                # Apart, the options that forbid a move and those that follow it up do not multiply.
-                veto = partial(betting_veto, game, stage, move)
-                space = (
-                    space - self.table.where(space, veto, marks) if seat == stage.turn else NOTHING
-                )
-                work = partial(_allowed_move, game, stage, move)
-            after += self.table.each(space, work, marks, _position)
-        return after
+        return [
+            after
+            for point in points
+            for after in self._step(
+                point, partial(PAUSING.make_move, point[0], seat, move), was, move
+            )
+        ]
 
     def _refuse(self, request: MoveRequest) -> None:
         move, kept = parse_move(request.move), []
@@ -202,7 +195,7 @@ class Follower:
         seen = self.seen
         for _ in range(_LONGEST_CHAIN):
             onward: list[Point] = []
-            for game, space in grouped(points, _position):
+            for game, space in grouped(points, position):
                 shown = with_chips(game, seen) if any_chips else game
                 here = shows(shown, seen) and set(seen.winners or ()) <= set(game.winners)
                 if not here and not _may_lead_to(shown, seen):
@@ -212,7 +205,7 @@ class Follower:
                     found.append((game, space))
                     if not goes_on:
                         continue
-                marks = partial(_marks, game, None, before, seen)
+                marks = partial(marks_of, game, None, before, seen)
                 for moves, part in self.table.each(space, partial(legal_moves, game), marks, tuple):
                     if here and legal is not None and lists(moves, legal):
                         found.append((game, part))
@@ -220,7 +213,7 @@ class Follower:
                         onward += self._moved([(game, part)], game.turn, forced, before)
             if not (points := onward):
                 break
-        return grouped(found, _position)
+        return grouped(found, position)
 
     def _resume_play_out(self) -> None:
         if self._dealt is None or self.round is None:
@@ -232,7 +225,7 @@ class Follower:
         begun = [
             point
             for leader in this.seats
-            for point in self._step(game, self.space, partial(start_play_out, game, leader), seen)
+            for point in self._step((game, self.space), partial(start_play_out, game, leader), seen)
         ]
         self.points = self._settle(begun, seen, None)
         self._unfollowed = NOTHING
@@ -256,12 +249,6 @@ def coming_round(opening: Opening, space: Space) -> Round | None:
     return None if others or dealer is None or len(seats) < 2 else opening.round(dealer, seats)
 
 
-def _allowed_move(game: Game, betting: Betting, move: Pass | Call | Bet) -> Game:
-    if isinstance(move, Bet):
-        return make_bet(game, betting, move)
-    return make_pass(game, betting) if isinstance(move, Pass) else make_call(game, betting)
-
-
 def _may_lead_to(game: Game, seen: State) -> bool:
     """False where no forced moves can lead to this state, which spares trying them."""
     if game.turn is None or (seen.turn is not None and seen.phase < game.phase):  # ante, bet, play
@@ -273,31 +260,3 @@ def _may_lead_to(game: Game, seen: State) -> bool:
 
 def _names_suit(game: Game) -> bool:
     return type(game.stage) is Suits and bool(game.stage.order) and not game.stage.due
-
-
-def _position(game: Game) -> Hashable:
-    stage = game.turn if game.phase == "ante" else game.stage  # the choices so far were all seen
-    return stage, game.round, game.stacks, frozenset(game.pools.items()), game.hands
-
-
-def _marks(game: Game, move: Move | None, before: State, seen: State, name: str) -> Iterable[int]:
-    """The values of a number that this step could treat unlike their neighbours."""
-    if name == "rounds":
-        return [game.round.number]
-    if name == "stop_payment":
-        return _possible_payments(before, seen)
-    highest = max(game.stage.stakes) if isinstance(game.stage, Betting) else 0
-    listed = move_set(m for m in seen.legal or () if m.startswith("bet"))[1]
-    return [highest + 1, *([move.stake] if isinstance(move, Bet) else []), *(n for _, n in listed)]
-
-
-def _possible_payments(before: State, seen: State) -> Iterable[int]:
-    """One reply holds one stop at most, since a lead is forced only if it is the last card."""
-    losses = {had - has for had, has in zip(before.stacks, seen.stacks, strict=False)}
-    if seen.turn is not None:
-        return {0, *losses}
-    board = sum(chips for pool, chips in before.pools.items() if pool != "house")
-    heaps = (board, board - before.pools.get("centre", 0))
-    shares = {0, *(heap // len(seen.stacks) + odd for heap in heaps for odd in (0, 1))}
-    cards = range(max(map(len, before.hands or ((),))) + 1)
-    return {0, *(loss + share - held for loss in losses for share in shares for held in cards)}

@@ -65,7 +65,7 @@ class _Passage:
     def __init__(self, opening: Opening, space: Space, number: int) -> None:
         self.start, self.number = space, number
         self.follower = Follower(opening, space)
-        self.exchanges: list[Exchange] = []
+        self.replies: list[tuple[Exchange, frozenset[str]]] = []  # each with its partings
 
 
 class Learner:
@@ -99,7 +99,7 @@ class Learner:
     def opening(self) -> Opening | None:
         """What a deal would now start from."""
         now = self.follower
-        return now and Opening(now.opening.new, now.seen, now.round)
+        return Opening(now.opening.new, now.seen, now.round) if now else None
 
     def take(self, exchange: Exchange) -> None:
         request, reply, line = exchange
@@ -129,8 +129,8 @@ class Learner:
         follower = passage.follower
         phase, before = follower.seen.phase, follower.space
         game.append(exchange)
-        passage.exchanges.append(exchange)
         follower.take(exchange)
+        passage.replies.append((exchange, frozenset(follower.partings)))
         for parting in follower.partings:
             self.partings[phase, parting] += 1
             times = self.partings[phase, parting]
@@ -157,13 +157,15 @@ class Learner:
             self._narrow(fitting, Sighting(self.game, len(self.game)), _NEVER_DEALT)
 
     def _cures(self, passage: _Passage, parting: str) -> Iterator[str]:
+        """The settings of which another value explains this parting, and brings no new one."""
         for name in SETTINGS:
             if others := (freed(passage.start, name) & self.start) - passage.start:
                 follower = Follower(passage.follower.opening, others)
-                for exchange in passage.exchanges:
-                    lost = not follower.follows
+                *earlier, (last, known) = passage.replies
+                for exchange, allowed in [*earlier, (last, known - {parting})]:
+                    judged = follower.follows
                     follower.take(exchange)
-                if not lost and set(follower.partings) <= set(passage.follower.partings) - {
-                    parting
-                }:
-                    yield name
+                    if not allowed.issuperset(follower.partings):
+                        break
+                else:
+                    yield from [name] if judged else []

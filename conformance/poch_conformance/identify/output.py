@@ -31,6 +31,7 @@ FORMAT = 1
 
 _HEADINGS: dict[Status, tuple[str, str]] = {
     "decided": ("Decided", "green"),
+    "alike": ("Decided, but for values that play alike", "green"),
     "no-effect": ("Without effect", ""),
     "undecided": ("Undecided", "yellow"),
     "fits-no-value": ("Fits no value", "red"),
@@ -86,6 +87,8 @@ def _lines(name: str, found: Identification) -> list[str]:
         needs = [f"{_told(n)}. That needs {values_text(name, n.after)}." for n in verdict.shown]
         return [f"{name}: {written}", *needs, *map(deviation_text, verdict.deviations)]
     left = values_text(name, verdict.left)
+    if verdict.status == "alike":
+        return [f"{name}: {left}; {written}", *(_ruled_out(name, each) for each in verdict.shown)]
     if verdict.status == "no-effect":
         return [f"{name}: {left}; {verdict.reason}"]
     bounded = name in LIMITS and verdict.left[-1][1] == NO_LIMIT and verdict.shown

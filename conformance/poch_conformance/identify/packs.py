@@ -15,16 +15,17 @@ class UnseenRanks:
     """Only `deal = five` leaves this to chance: the other deals show a pack, or fix it."""
 
     def __init__(self) -> None:
-        self._deals: set[frozenset[str]] = set()
+        self._deals: set[frozenset[frozenset[str]]] = set()
         self._chances: defaultdict[tuple[str, str], float] = defaultdict(lambda: 1)
         self._seen: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
 
     def ruled_out(self, dealt: Dealt, space: Space) -> Space:
         """The part of the space that this shuffle, with those before it, rules out."""
         cards = frozenset([dealt.turned, *(card for hand in dealt.hands for card in hand)])
-        if cards in self._deals:  # an engine may deal the same cards again
+        deal = frozenset(map(frozenset, dealt.hands))
+        if deal in self._deals:  # an engine may deal the same cards again
             return NOTHING
-        self._deals.add(cards)
+        self._deals.add(deal)
         table, out = LazyTable(len(dealt.hands)), NOTHING
         for key, part in table.each(space, lambda: (table.rules.pack, table.pack.name)):
             ranks = PACK_RANKS[key[1]]

@@ -54,6 +54,8 @@ def turn_text(state: State) -> str:
     if state.turn is None:
         return "a deal is due"
     due = f"seat {state.turn} is to {_DOING[state.phase]}"
+    if state.legal and all(move.startswith("play ") for move in state.legal):
+        return f"{due} {listed(by_rank(move[5:] for move in state.legal), 'or')}"
     if not state.legal or len(state.legal) > _MOST_MOVES_LISTED:
         return due + (f" ({count(len(state.legal), 'move')})" if state.legal else "")
     return f"{due} ({printable(', '.join(state.legal))})"
