@@ -26,8 +26,8 @@ BARE_SHARE = 0.9
 MEDIAN_REQUESTS = 12
 
 
-def _attempt(seed: int, bare: bool, name: str) -> Trial:
-    trial: Trial = try_fault(name, seed, DEFAULT_REQUESTS, bare)
+def _attempt(seed: int, bare: bool, cut: int | None, name: str) -> Trial:
+    trial: Trial = try_fault(name, seed, DEFAULT_REQUESTS, bare, cut)
     if not trial.blamed and all_faults()[name].slight and not bare:
         print(f"  {name} needs the long run", flush=True)
         trial = try_fault(name, seed, LONG_REQUESTS)
@@ -36,10 +36,10 @@ def _attempt(seed: int, bare: bool, name: str) -> Trial:
     return trial
 
 
-def _trials(seed: int, *, bare: bool) -> list[Trial]:
+def _trials(seed: int, cut: int | None, *, bare: bool) -> list[Trial]:
     names = [name for name, fault in all_faults().items() if not (bare and fault.needs)]
     with Pool() as pool:
-        trials = pool.map(partial(_attempt, seed, bare), names, chunksize=1)
+        trials = pool.map(partial(_attempt, seed, bare, cut), names, chunksize=1)
     print(
         f"{'no ability' if bare else 'all abilities'}, seed {seed}: {len(trials)} faults,"
         f" {sum(bool(each.blamed) for each in trials)} caught,"
@@ -50,8 +50,8 @@ def _trials(seed: int, *, bare: bool) -> list[Trial]:
     return trials
 
 
-def catalogue(seed: int) -> bool:
-    trials = _trials(seed, bare=False)
+def catalogue(seed: int, cut: int | None) -> bool:
+    trials = _trials(seed, cut, bare=False)
     lengths = [length for each in trials for length in each.lengths]
     again, median = sum(len(each.replayed) for each in trials), statistics.median(lengths)
     short = sum(length <= MEDIAN_REQUESTS for length in lengths)
@@ -61,8 +61,8 @@ def catalogue(seed: int) -> bool:
     return caught and again == len(lengths) and median <= MEDIAN_REQUESTS
 
 
-def bare() -> bool:
-    trials = _trials(1, bare=True)
+def bare(cut: int | None) -> bool:
+    trials = _trials(1, cut, bare=True)
     return sum(each.rule in each.blamed for each in trials) >= BARE_SHARE * len(trials)
 
 
@@ -101,21 +101,24 @@ def triples() -> bool:
     return exact == TRIPLES
 
 
-PARTS: dict[str, Callable[[], bool]] = {
-    "seed-1": partial(catalogue, 1),
-    "seed-2": partial(catalogue, 2),
-    "seed-3": partial(catalogue, 3),
-    "bare": bare,
-    "correct": correct,
-    "triples": triples,
-}
+def _parts(cut: int | None) -> dict[str, Callable[[], bool]]:
+    seeds = {f"seed-{seed}": partial(catalogue, seed, cut) for seed in (1, 2, 3)}
+    return {**seeds, "bare": partial(bare, cut), "correct": correct, "triples": triples}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(_parts(None)))
+    parser.add_argument(
+        "--cut",
+        type=int,
+        metavar="N",
+        help="end the search for a single fault N requests after its first wrong reply",
+    )
+    args = parser.parse_args()
     gc.set_threshold(50_000)
-    missed = [part for part in parser.parse_args().parts or PARTS if not PARTS[part]()]
+    parts = _parts(args.cut)
+    missed = [name for name in args.parts or parts if not parts[name]()]
     print(f"missed: {', '.join(missed)}" if missed else "every target is met")
     return bool(missed)
 

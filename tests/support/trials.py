@@ -5,9 +5,10 @@ from random import Random
 
 import attrs
 
-from poch_conformance import check
+from poch_conformance.explore.check import Plan, check_link
 from poch_conformance.explore.replay import replay
 from poch_conformance.explore.saved import save
+from poch_conformance.explore.session import OutOfRequests
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.protocol.messages import ABILITIES
 from poch_conformance.readings.options import random_rules, table_sizes
@@ -31,9 +32,23 @@ class Trial:
         return self.blamed == [self.rule]
 
 
-def try_fault(name, seed, requests, bare=False):
+def cut_off(after):
+    """A progress callback that ends the search so many requests after the first wrong reply."""
+    first = []
+
+    def watch(_label, done, _total, failures):
+        if failures and not first:
+            first.append(done)
+        if first and done > first[0] + after:
+            raise OutOfRequests
+
+    return watch
+
+
+def try_fault(name, seed, requests, bare=False, cut=None):
     fault, habits = all_faults()[name], BARE if bare else {}
-    result = check(fault.build(**habits), seed=seed, requests=requests)
+    link, plan = LocalLink(fault.build(**habits)), Plan(seed=seed, requests=requests)
+    result = check_link(link, plan, cut_off(cut) if cut else None)
     replayed = []
     with tempfile.TemporaryDirectory() as folder:
         for failure in () if bare else result.failures:

@@ -5,6 +5,7 @@ hide the next, and it is shrunk as a game, since a Hypothesis seed replays on no
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 from random import Random
 from typing import TypeVar
 
@@ -16,7 +17,7 @@ from poch_conformance.explore.scenario import Scenario, Situation
 
 T = TypeVar("T")
 
-_BATCH = 40
+_BATCHES = (8, 16, 32)  # small at first, since a short run needs few; then the last again and again
 # Hypothesis mixes the larger numbers that it finds in loaded source files into what it draws.
 # Drawing only small ones keeps a seed's cases the same whatever else is imported.
 _SEEDS = st.tuples(*[st.integers(0, 63)] * 5).map(lambda parts: int.from_bytes(bytes(parts)))
@@ -42,21 +43,21 @@ def scenarios(draw: st.DrawFn, situation: Situation, sizes: Sequence[int]) -> Sc
 def comparisons() -> st.SearchStrategy[tuple[tuple[str, ...], int]]:
     """The themes of the deals in one `rank` request, and a seed."""
     themes = st.tuples(*[st.sampled_from(RANKING_THEMES)] * 3)
-    return st.tuples(themes.map(lambda drawn: (*drawn, "sets", "sets", "twins")), _SEEDS)
+    return st.tuples(themes.map(lambda drawn: (*drawn, "sets", "few_ranks", "twins")), _SEEDS)
 
 
 def drawn_from(strategy: st.SearchStrategy[T], random: Random) -> Iterator[T]:
     """Examples without end."""
-    while True:
-        yield from _batch(strategy, random.getrandbits(64))
+    for size in chain(_BATCHES, repeat(_BATCHES[-1])):
+        yield from _batch(strategy, size, random.getrandbits(64))
 
 
-def _batch(strategy: st.SearchStrategy[T], batch_seed: int) -> list[T]:
+def _batch(strategy: st.SearchStrategy[T], size: int, batch_seed: int) -> list[T]:
     examples: list[T] = []
 
     @seed(batch_seed)
     @settings(
-        max_examples=_BATCH,
+        max_examples=size,
         database=None,
         deadline=None,
         derandomize=False,

@@ -151,12 +151,14 @@ def equal_sets(layout: Layout) -> None:
     layout.plain = layout.rivals = layout.some_seats(2 if size == 2 else random.randint(2, 4))
     for seat in layout.rivals:
         layout.give_rank(seat, layout.ranks[top], size)
+    if size == 2 and random.random() < 0.5:  # a second pair, whose cards are side cards
+        layout.give_rank(layout.rivals[0], random.choice(layout.ranks[:top] or layout.ranks), 2)
     if size == 1:
         layout.bury(lambda card: card[0] in layout.ranks[top:])
 
 
 def twins(layout: Layout) -> None:
-    """Two, three or four hands with the same ranks, or the same but for one side card."""
+    """Two, three or four hands with the same ranks, or the same but for a card or two."""
     random = layout.random
     count = 2 if layout.game.table.rules.need_set else random.choice([2, 2, 2, 3, 3, 4])
     layout.plain = layout.rivals = layout.some_seats(count)
@@ -167,14 +169,27 @@ def twins(layout: Layout) -> None:
     shared = [(rank, 2 if place < pairs else 1) for place, rank in enumerate(ranks[: size - pairs])]
     spare = ranks[size - pairs :]
     layout.turn(random.choice(spare or ranks))
-    odd_one = random.choice(layout.rivals) if spare and random.random() < 0.45 else None
-    changed = random.choice(shared[pairs:] or shared)
+    cards = [rank for rank, group in shared for _ in range(group)]
     for seat in layout.rivals:
-        for rank, group in shared:
-            other = seat == odd_one and (rank, group) == changed
-            layout.give_rank(seat, random.choice(spare) if other else rank, group)
+        own = list(cards)
+        while random.random() < 0.3:  # to a new rank, or so as to make or break a second pair
+            own[random.randrange(2 if pairs else 0, size)] = random.choice(spare + cards[1:])
+        for rank in own:
+            layout.give_rank(seat, rank, own.count(rank))
     for seat in layout.rivals:  # an extra card is the lowest, so that a shorter hand runs out
         layout.give(seat, sorted(layout.stock, key=lambda card: layout.ranks.index(card[0]))[:1])
+
+
+def few_ranks(layout: Layout) -> None:
+    """Hands from only a few ranks: many groups, and many ranks in common."""
+    random = layout.random
+    layout.turn()
+    layout.rivals = layout.some_seats(random.choice([2, 2, 3]))
+    needed = sum(layout.sizes[seat] for seat in layout.rivals)
+    count = min(len(layout.ranks), needed // 4 + random.randint(1, 3))
+    ranks = random.sample(layout.ranks, count)
+    for seat in layout.rivals:
+        layout.give(seat, [card for card in layout.stock if card[0] in ranks])
 
 
 def no_pairs(layout: Layout) -> None:
@@ -244,6 +259,7 @@ THEMES: dict[str, Callable[[Layout], None]] = {
         sets,
         equal_sets,
         twins,
+        few_ranks,
         no_pairs,
         long_suits,
         ladder,

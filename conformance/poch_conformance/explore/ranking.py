@@ -11,7 +11,7 @@ from poch_ref import new_game
 from poch_ref.equipment import SUITS, Hand
 from poch_ref.ranking import has_pair
 
-RANKING_THEMES = ("sets", "twins", "equal_sets", "long_suits", "no_pairs", "any_cards")
+RANKING_THEMES = ("sets", "twins", "equal_sets", "few_ranks", "long_suits", "no_pairs", "any_cards")
 
 
 def rank_request(session: Session, themes: Sequence[str], random: Random) -> RankRequest | None:

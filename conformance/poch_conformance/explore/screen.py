@@ -51,7 +51,7 @@ def _difference(worse: Strength, better: Strength) -> Hashable:
     if worse[1] != better[1]:
         return "rank", worse[0]
     depth = sum(1 for _ in _common(worse[2], better[2]))
-    return "tie-break", worse[0], depth
+    return "tie-break", worse[0], depth, len(set(better[2])) < len(better[2])
 
 
 def _common(one: list[int], other: list[int]) -> Iterator[int]:

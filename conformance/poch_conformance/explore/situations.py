@@ -7,7 +7,7 @@ from poch_ref import RuleSet
 
 _SHORT = ("tiny", "tiny", "steps", "one_short", "below_ante")
 _CAUTIOUS = ("quiet", "showdown", "late", "bluff")
-_SHOWDOWNS = ("sets", "sets", "equal_sets", "twins", "twins", "no_pairs", "long_suits")
+_SHOWDOWNS = ("sets", "sets", "equal_sets", "twins", "twins", "few_ranks", "no_pairs", "long_suits")
 _PLAY_OUTS = ("any_cards", "long_suits", "ladder", "few_openers", "small_cards", SHUFFLED)
 
 # The referee holds every game to every rule; each property draws the games that strain it most.

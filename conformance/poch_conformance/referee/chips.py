@@ -108,6 +108,8 @@ def _ante_or_sweepstake(before: Game, game: Game, gap: Gap, met: list[str]) -> L
         return Lead("the ante", [*antes, "2.5"], SWEEPSTAKE)
     prizes = [e for e in game.events if isinstance(e, Paid) and e.source in _CARD_POOLS]
     pools = _misdirected_pools(game, gap, prizes)
+    if gap.pools and gap.pools.keys() <= {"gleich", "mornifle"} and len(gap.seats) == 1:
+        return Lead("the sweepstake", ["5.34", "5.32"], ANTE)
     if not pools:
         return Lead("the ante", antes, (*ANTE, *SWEEPSTAKE))
     suspects = [rule for pool in pools for rule in _pool_rules(before, game, pool, met)]

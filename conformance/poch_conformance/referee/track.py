@@ -147,7 +147,8 @@ class Track:
         who = f"seat {got}" + ("" if got in game.round.seats else ", which sits out,")
         message = f"{who} is named as the dealer"
         difference = f"seat {due} deals", f"seat {got} deals"
-        faults.append(Fault(Charge("dealer", [rule], message, *difference, ["7.9"]), passage))
+        suspects = [rule, *(["6.12"] if "6.12" in self.met else [])]
+        faults.append(Fault(Charge("dealer", suspects, message, *difference, ["7.9"]), passage))
 
     def _judge_cards(
         self, game: Game, exchange: Exchange, dealt: Dealt, faults: list[Fault]

@@ -16,6 +16,7 @@ class Trial:
     def __init__(self, rules: RuleSet | None, ledger: Ledger) -> None:
         self._rules, self._ledger = rules, ledger
         self._refuted: dict[Reading, bool] = {}
+        self._far_tries = 3
 
     @cached_property
     def _readings(self) -> list[Reading]:
@@ -34,12 +35,10 @@ class Trial:
         `only` admits the readings of one rule; `whole`, only those that explain every group.
         """
         scores: dict[Reading, dict[Group, int]] = {}
-        for reading in self._readings if group.examples[0].passage else ():
-            admitted = reading.rule == only if only else _is_near(reading, group)
-            if admitted and _explained(reading, group) and not self._is_refuted(reading):
-                counts = {each: n for each in groups if (n := _explained(reading, each))}
-                if len(counts) == len(groups) or not whole:
-                    scores[reading] = counts
+        for reading in self._candidates(group, only):
+            counts = {each: n for each in groups if (n := _explained(reading, each))}
+            if len(counts) == len(groups) or not whole:
+                scores[reading] = counts
         if not scores:
             return None
         most = max(sum(counts.values()) for counts in scores.values())
@@ -48,6 +47,21 @@ class Trial:
         covered = list(scores[best[0]])
         alike = [reading for reading in best if list(scores[reading]) == covered]
         return Finding(_rule_of(best[0], covered), covered, alike)
+
+    def _candidates(self, group: Group, only: str | None) -> list[Reading]:
+        """Readings from far-off chapters are costly, and tried for only a few groups."""
+        if group.smallest.passage is None:
+            return []
+        near = [r for r in self._readings if (r.rule == only if only else _is_near(r, group))]
+        found = [reading for reading in near if self._stands(reading, group)]
+        if found or only or not self._far_tries:
+            return found
+        self._far_tries -= 1
+        return [r for r in self._readings if not _is_near(r, group) and self._stands(r, group)]
+
+    def _stands(self, reading: Reading, group: Group) -> bool:
+        likely = reading.explains(group.smallest) or reading.explains(group.examples[-1])
+        return likely and _explained(reading, group) > 0 and not self._is_refuted(reading)
 
     def _is_refuted(self, reading: Reading) -> bool:
         if reading not in self._refuted:
