@@ -34,7 +34,7 @@ Json = dict[str, Any]
 
 MOST_BYTES = 1_000_000
 SHUFFLES = 100
-CHECKED = 15_000  # requests
+CHECKED = 8000  # requests
 
 
 class Mismatch(Exception):

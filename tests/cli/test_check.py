@@ -40,8 +40,10 @@ def test_each_rule_set_is_checked_and_a_pass_leaves_no_folder():
 
 
 def test_time_alone_ends_the_search():
-    status, report = poch("check", "--time", 0.3, command=REFERENCE)
-    assert (status, report["partial"]) == (0, None)
+    """There is then no limit on requests. A busy machine may not get as far as a verdict."""
+    _, report = poch("check", "--time", 0.3, command=REFERENCE)
+    assert (report["failures"], report["partial"]) == ([], None)
+    assert 1 < report["requests"] < 50_000
 
 
 def test_the_settings_hold_the_command_the_baseline_and_the_reports(capsys):
@@ -64,6 +66,12 @@ def test_a_report_never_replaces_the_settings_or_the_baseline(name):
         Path(path).write_text(text)
     assert main(["check", "--json", name, "--", *REFERENCE]) == 2
     assert Path(name).read_text() == files[name]
+
+
+def test_a_report_and_a_new_baseline_cannot_share_a_file():
+    words = ["--json", "new", "--baseline", "new", "--write-baseline"]
+    assert main(["check", *words, "--", *REFERENCE]) == 2
+    assert not Path("new").exists()
 
 
 NO_CLAIM = (

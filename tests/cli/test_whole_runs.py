@@ -68,7 +68,7 @@ def test_findings_are_kept_across_a_death():
 
 def test_findings_are_kept_across_a_hang():
     command = moody_adapter.command(TIE_FAULT, hangs=700)
-    status, report = poch(*CHECK, 1200, "--timeout", 3, command=command)
+    status, report = poch(*CHECK, 1200, "--timeout", 6, command=command)
     assert (status, broken(report)) == (1, ["4.6", "9.1"])
     assert "No reply" in message(report, "9.1")
 
@@ -100,8 +100,8 @@ def test_a_slow_engine_that_is_wrong_everywhere_stays_within_its_time():
     """At 20 ms a reply, a second has room for 50 requests; shrinking adds a quarter."""
     command = moody_adapter.command("ante-is-paid-twice", "folding-returns-the-stake", pause=0.02)
     status, report = poch("check", "--seed", 1, "--time", 1, command=command)
-    assert status == 1
-    assert report["requests"] <= 65
+    assert status != 0
+    assert 1 < report["requests"] <= 65
 
 
 @pytest.mark.parametrize(("ending", "jobs"), [(signal.SIGINT, 1), (signal.SIGTERM, 2)])

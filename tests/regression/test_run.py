@@ -81,6 +81,17 @@ def test_ctrl_c_while_faults_are_blamed_keeps_them(monkeypatch):
     assert (result.partial, [each.rule for each in result.failures]) == ("interrupted", ["4.6"])
 
 
+def test_ctrl_c_while_the_adapter_exits_keeps_the_result(monkeypatch):
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(LocalLink, "close", interrupted)
+    try:
+        assert checked(engine(), requests=200).passed
+    except KeyboardInterrupt:
+        pytest.fail("the result was lost")
+
+
 def test_a_folder_fails_if_any_game_fails_and_passes_only_if_all_were_played():
     checked(engine(TIE_FAULT, ANTE_FAULT), failures="games/deep")
     games = saved_games(["games"])

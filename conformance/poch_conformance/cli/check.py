@@ -1,6 +1,7 @@
 """`poch check`."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from poch_conformance.cli.judging import add_adapter_flags, judge, settings_for
@@ -91,4 +92,7 @@ def _take_reports(args: argparse.Namespace, settings: "Settings") -> None:
     read = {"config": settings.file, "baseline": settings.baseline}
     vars(args).update(dict.fromkeys(REPORTS))
     require_writable_outputs(argparse.Namespace(**vars(args) | read | reports))
+    written = {Path(path).resolve() for path in reports.values() if path}
+    if settings.baseline and Path(settings.baseline).resolve() in written:
+        raise InputError("A report and the baseline cannot be the same file.")
     vars(args).update(reports)

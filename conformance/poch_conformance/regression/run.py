@@ -35,9 +35,12 @@ def run_check(
         _require_folder(settings.failures)
     known, replayed = _replay(connect, [entry for entry in entries if entry.rule in counted])
     excused = {entry.rule for entry in known if entry.status != "mended"}
-    with closing(connect()) as link:
-        unshrunk = excused | (load_rules().keys() - counted)
+    link, unshrunk = connect(), excused | (load_rules().keys() - counted)
+    try:
         result = check_link(link, _plan(settings, unshrunk), progress)
+    finally:
+        with suppress(KeyboardInterrupt):  # it only cuts short the wait for the adapter to exit
+            link.close()
     result = _select(_with_known(result, known, replayed, counted), settings, counted)
     if rewrite and settings.baseline:
         others = [entry for entry in entries if entry.rule not in counted]
@@ -194,7 +197,9 @@ def _objections(result: Result, *, require_reached: bool) -> Iterator[tuple[str,
 
 def _save_new(result: Result, settings: Settings) -> Result:
     """A folder that cannot be written costs no result: the games then go to a temporary one."""
-    folder = settings.failures or str(Path(settings.file or "").parent / DEFAULT_FAILURES)
+    file = Path(settings.file or "")
+    home = file.parent if file.is_file() else Path()
+    folder = settings.failures or str(home / DEFAULT_FAILURES)
     try:
         return _saved_in(result, folder)
     except InputError as error:

@@ -1,7 +1,7 @@
 """Choosing the vectors: first those that catch a known fault, then as much variety as fits."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 
 from poch_conformance.errors import InputError
@@ -27,6 +27,7 @@ from poch_ref import RuleSet, compare_hands
 MOST_BYTES = 950_000
 
 _SEED = 1441
+_BYTES_NOT_WORTH_FILLING = 3000
 _GAMES_TRIED = 2000
 _GAMES_TRIED_ON_OPTIONS = 400
 _GAMES_TRIED_AT_HOME = 12_000  # on a misreading that is known to show under these very rules
@@ -50,8 +51,10 @@ def make_vectors(rules: RuleSet, players: Iterable[int] = ()) -> str:
     needed, spare = _games(rules, sizes, faults)
     room = MOST_BYTES - len(document(rules, sizes, pairs, []))
     games: dict[str, None] = {}
-    for steps in (*sorted(needed, key=len), *_most_varied_first(spare)):
-        if room > 1000 and len(text := game_json(steps)) + 2 <= room and text not in games:
+    for steps in chain(sorted(needed, key=len), _most_varied_first(spare)):
+        if room < _BYTES_NOT_WORTH_FILLING:
+            break
+        if len(text := game_json(steps)) + 2 <= room and text not in games:
             games[text] = None
             room -= len(text) + 2
     return document(rules, sizes, pairs, list(games))
