@@ -12,7 +12,7 @@ from poch_conformance.identify.findings import REQUESTS
 from support.hidden import Score, hidden_rules, score
 
 LEAST_SHARE_WITHOUT_ABILITIES = 0.8
-BARE_REQUESTS = 8000  # fewer than the command's own default, to keep the measurement short
+BARE_REQUESTS = 4000  # fewer than the command's own default, to keep the measurement short
 
 
 def report(title: str, scores: list[Score]) -> float:
@@ -30,10 +30,13 @@ def report(title: str, scores: list[Score]) -> float:
     return share
 
 
-def timed(number: int, *, bare: bool, requests: int) -> Score:
+def timed(number: int, *, bare: bool, requests: int, verbose: bool) -> Score:
     started = process_time()
     result = score(hidden_rules(number), seed=number, bare=bare, requests=requests)
-    return result._replace(seconds=process_time() - started)
+    result = result._replace(seconds=process_time() - started)
+    if verbose:
+        print(number, "bare" if bare else "able", result, file=sys.stderr)
+    return result
 
 
 def main() -> int:
@@ -42,12 +45,14 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the seed of the first rule set")
     parser.add_argument("--bare-requests", type=int, default=BARE_REQUESTS)
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--verbose", action="store_true", help="print each rule set's score")
     args = parser.parse_args()
+    run = partial(timed, verbose=args.verbose)
     numbers = range(args.first, args.first + args.rule_sets)
     with ProcessPoolExecutor(args.jobs) as pool:
-        full = list(pool.map(partial(timed, bare=False, requests=REQUESTS), numbers))
+        full = list(pool.map(partial(run, bare=False, requests=REQUESTS), numbers))
         report("All abilities", full)
-        bare = list(pool.map(partial(timed, bare=True, requests=args.bare_requests), numbers))
+        bare = list(pool.map(partial(run, bare=True, requests=args.bare_requests), numbers))
         share = report("No ability", bare)
     misses = [
         f"rule set {number}: {', '.join(names)}"
