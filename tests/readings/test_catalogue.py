@@ -139,7 +139,12 @@ def test_every_checked_rule_has_a_fault_and_no_other_has():
     assert {fault.rule for fault in all_faults().values()} == checked - NEEDS_A_PIPE
 
 
-@pytest.mark.parametrize("name", [n for n, each in CATALOGUE.items() if each.rule[0] != "8"])
+ENDLESS = "count-stops-only-at-31"  # it breaks 6.16 first, and 8.7 only in consequence
+
+
+@pytest.mark.parametrize(
+    "name", [n for n, each in CATALOGUE.items() if each.rule[0] != "8" and n != ENDLESS]
+)
 def test_misreading_keeps_the_laws(name):
     logic, rng = logic_with([CATALOGUE[name]]), random.Random(name)
     for rules in (CATALOGUE[name].rules, CATALOGUE[name].rules, any_rules(rng), any_rules(rng)):
@@ -152,7 +157,7 @@ def test_misreading_keeps_the_laws(name):
         "odd-chips-vanish",
         "honours-are-laid-aside",
         "play-out-stalls-at-a-gap",
-        "count-stops-only-at-31",
+        ENDLESS,
         "card-passes-in-the-betting",
     ],
 )

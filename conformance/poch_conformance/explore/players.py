@@ -39,10 +39,13 @@ MANNERS = {
 class Players:
     """The seats of one round. If there are `rivals`, only they stay in the betting."""
 
-    def __init__(self, manner: str, random: Random, rivals: Sequence[int] = ()) -> None:
+    def __init__(
+        self, manner: str, random: Random, rivals: Sequence[int] = (), *, eager: bool = False
+    ) -> None:
         self._manner, self._random, self._rivals = MANNERS[manner], random, rivals
         self._raises = 0
-        self._eager = random.random() < 0.3  # lead low, so that runs are long and hands empty soon
+        self._eager = eager or random.random() < 0.3  # lead low, so that hands empty soon
+        self._decoys = random.random() < 0.5  # the others stake and then fold, to leave odd chips
         self._antes = random.choice([0.2, 0.5, 0.85, 1])
 
     def choose(self, game: Game, moves: Sequence[Move | Bets]) -> Move:
@@ -64,8 +67,15 @@ class Players:
     def _bet(self, game: Game, betting: Betting, moves: Sequence[Move | Bets]) -> Move:
         manner, chance = self._manner, self._random.random
         bets = moves[-1] if isinstance(moves[-1], Bets) else None
-        opened, benched = any(betting.stakes), self._rivals and betting.turn not in self._rivals
+        opened, benched = (
+            any(betting.stakes),
+            bool(self._rivals) and betting.turn not in self._rivals,
+        )
         keen = chance() < (manner.raises if opened else manner.opens)
+        if self._rivals and self._decoys and game.table.rules.betting == "until-matched":
+            others = [betting.stakes[seat] for seat in betting.still_in if seat not in self._rivals]
+            keen = keen or (not benched and max(betting.stakes) in others)
+            benched = benched and (self._raises > 1 or chance() < 0.3)
         if bets and keen and not benched and self._raises < manner.most_raises:
             self._raises += 1
             return Bet(self._stake(game, betting, bets))

@@ -9,7 +9,7 @@ from random import Random
 
 import attrs
 
-from poch_conformance.explore import exhaustive
+from poch_conformance.explore import brink, exhaustive
 from poch_conformance.explore.draws import comparisons, drawn_from, scenarios
 from poch_conformance.explore.driver import Driver
 from poch_conformance.explore.examples import example_scripts
@@ -33,8 +33,9 @@ from poch_ref import RuleSet
 
 EXAMPLES = "the spec's examples"
 SMALL_GAMES = "every small line of betting"
+BRINK = "a seat on the brink"
 
-_SHARES = {EXAMPLES: 12, HAND_RANKING_ORDER: 0.3, SMALL_GAMES: 40}
+_SHARES = {EXAMPLES: 12, BRINK: 11, HAND_RANKING_ORDER: 0.3, SMALL_GAMES: 40}
 _PATIENCE = 600  # requests, after which the search gives up an engine that has
 _WRONG_PER_RIGHT = 3  # more than so many wrong replies for each move that it got right
 
@@ -136,7 +137,9 @@ class Search:
     def _activities(self) -> dict[str, tuple[float, Iterator[bool]]]:
         """By name: the share of the requests, and an iterator that plays a case at each step."""
         session, task = self._session, self._task
-        activities = {EXAMPLES: (_SHARES[EXAMPLES], self._perform(example_scripts(session)))}
+        activities = {
+            EXAMPLES: (_SHARES[EXAMPLES], self._perform(self._own_part(example_scripts(session))))
+        }
         for name, situation in PROPERTIES.items():
             drawn = drawn_from(scenarios(situation, tuple(session.sizes)), self._random(name))
             activities[name] = situation.share, self._play(drawn)
@@ -145,9 +148,15 @@ class Search:
         situations = directed_situations(task.rules, session.can, session.sizes, task.requests)
         for name, situation in situations.items():
             activities[name] = situation.share, self._play(self._directed(name, situation))
+        if session.can >= brink.NEEDS and not task.rules.debt:
+            games = brink.games_on_the_brink(session, self._random(BRINK))
+            activities[BRINK] = _SHARES[BRINK], self._perform(games)
         if task.long and exhaustive.is_possible(session):
             games = exhaustive.small_games(task.rules, Random(task.seed))
-            activities[SMALL_GAMES] = _SHARES[SMALL_GAMES], self._perform(games, whole=True)
+            activities[SMALL_GAMES] = (
+                _SHARES[SMALL_GAMES],
+                self._perform(self._own_part(games), whole=True),
+            )
         return activities
 
     def _random(self, purpose: str) -> Random:
@@ -163,8 +172,11 @@ class Search:
             self._driver.play(scenario)
             yield True
 
+    def _own_part(self, scripts: Iterable[Script]) -> Iterator[Script]:
+        return islice(scripts, self._task.part, None, self._task.parts)
+
     def _perform(self, scripts: Iterable[Script], *, whole: bool = False) -> Iterator[bool]:
-        for script in islice(scripts, self._task.part, None, self._task.parts):
+        for script in scripts:
             played = Performance(self._session, improvise=not whole).play(script)
             self._survey.cases[f"{SMALL_GAMES} cut short"] += whole and not played.faithful
             yield True

@@ -45,10 +45,10 @@ _DIRECTED = {
         smallest_table=0.25,
     ),
     "play-outs": Situation(
-        14, cards=_PLAY_OUTS, manners=_CAUTIOUS, probing=(0, 0, 0.15, 0.5), smallest_table=0.5
+        12, cards=_PLAY_OUTS, manners=_CAUTIOUS, probing=(0, 0, 0.15, 0.5), smallest_table=0.5
     ),
     "going broke": Situation(
-        14,
+        10,
         cards=("long_suits", "long_suits", "no_prizes", "any_cards", SHUFFLED),
         manners=("drain", "drain", "all_in", "quiet", "showdown"),
         stacks=("modest", "modest", *_SHORT),
@@ -83,7 +83,7 @@ def directed_situations(
     if "stacks" not in can:  # only losing makes a seat short
         manners = ("drain", "drain", "edge", "all_in")
         situations["losing streaks"] = Situation(
-            16, manners=manners, rounds=(2, 3, 5), until=("betting", "end"), probing=(0, 0.1)
+            24, manners=manners, rounds=(2, 3, 5), until=("betting", "end"), probing=(0, 0.1)
         )
     return situations
 

@@ -6,6 +6,7 @@ is a suspect in most of it and was seldom seen to hold.
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from poch_conformance.referee.finding import Finding, times_suspected, weight
 from poch_conformance.referee.ledger import Group, Ledger
@@ -30,9 +31,11 @@ def blame(rules: RuleSet | None, ledger: Ledger, favoured: str | None = None) ->
     groups = _absorb(_without(groups, *findings), findings)
     guesses: list[Finding] = []
     while groups:
-        guesses.append(_best_rule(groups, ledger))
+        causes = [group for group in groups if not group.charge.follows_fault]
+        guesses.append(_best_rule(causes or groups, ledger))
         groups = _absorb(_without(groups, guesses[-1]), guesses[-1:])
-    return findings + [_named(guess, trial) for guess in _without_consequences(guesses)]
+    guesses = _with_common_causes(_without_consequences(guesses))
+    return findings + [_named(guess, trial) for guess in guesses]
 
 
 def _without(groups: Sequence[Group], *findings: Finding) -> list[Group]:
@@ -84,7 +87,9 @@ def _best_rule(groups: list[Group], ledger: Ledger) -> Finding:
     def score(rule: str) -> tuple[bool, float, float]:
         wrong = times_suspected(rule, groups)
         leading = weight([group for group in groups if group.charge.suspects[0] == rule])
-        trust = (wrong + leading) / 2  # a rule that is never the likeliest needs more against it
+        trust = (
+            3 * wrong + leading
+        ) / 4  # a rule that is never the likeliest needs more against it
         is_law = rule[0] == "8" and leading > 0
         return is_law, trust * wrong / (wrong + ledger.checks[rule]), leading
 
@@ -92,12 +97,27 @@ def _best_rule(groups: list[Group], ledger: Ledger) -> Finding:
     return Finding(rule, [group for group in groups if rule in group.charge.suspects])
 
 
+def _with_common_causes(guesses: list[Finding]) -> list[Finding]:
+    """Join two findings where one rule is a suspect in every deviation of both."""
+    for one, other in combinations(guesses, 2):
+        groups = one.groups + other.groups
+        for rule in groups[0].charge.suspects:
+            if all(rule in group.charge.suspects for group in groups):
+                rest = [each for each in guesses if each not in (one, other)]
+                return _with_common_causes([Finding(rule, groups), *rest])
+    return guesses
+
+
 def _without_consequences(guesses: list[Finding]) -> list[Finding]:
     """Drop each finding whose deviations could all be the doing of the others."""
     kept = list(guesses)
-    for guess in sorted(guesses, key=lambda each: weight(each.groups)):
+    for guess in sorted(guesses, key=_causes):
         others = [each for each in kept if each is not guess]
         if all(any(group.could_be(each.rule) for each in others) for group in guess.groups):
             _absorb(guess.groups, others)
             kept.remove(guess)
     return kept
+
+
+def _causes(finding: Finding) -> int:
+    return weight([group for group in finding.groups if not group.charge.follows_fault])

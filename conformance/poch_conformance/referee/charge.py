@@ -45,7 +45,13 @@ class Charge:
     expected: str = ""
     got: str = ""
     related: frozenset[str] = attrs.field(default=(), converter=_as_set)
+    follows_fault: bool = False  # an earlier fault of this round may be all that is behind it
     instead_of: tuple[str, ...] = ()  # for a broken law: the rules that were being applied
+
+    def in_doubt(self, earlier_suspects: tuple[str, ...]) -> "Charge":
+        return attrs.evolve(
+            self.also_related(earlier_suspects), follows_fault=bool(earlier_suspects)
+        )
 
     def also_related(self, rules: Iterable[str]) -> "Charge":
         return attrs.evolve(self, related=self.related.union(rules))

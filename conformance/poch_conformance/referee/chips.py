@@ -62,6 +62,8 @@ def charge_chips(before: Game, games: Sequence[Game], seen: State) -> Charge:
     leads = [lead for pair in pairwise((before, *games)) for lead in _leads(*pair, gap)]
     if gap.pools.keys() - {*board.ante_pools, board.stake_pool, "house"}:
         leads.insert(0, Lead("a pool that the board lacks", ["1.6"]))
+    if set(gap.seats.values()) <= {1, -1} and leads and leads[-1].suspects == ["7.14"]:
+        leads.reverse()  # it looks like the odd chips of the share-out
     leads = leads or [_stray(before, games[-1], gap)]
     suspects = [rule for lead in leads for rule in lead.suspects]
     related = [rule for lead in leads for rule in lead.related]
@@ -81,7 +83,10 @@ def _leads(before: Game, game: Game, gap: Gap) -> Iterator[Lead]:
         yield _pot(before, game, gap, met)
     elif before.phase == "bet" and pools <= {stake_pool, "poch", "centre"}:
         yield _stake(game, gap)
-    if "goes-out" in notes and pools <= {"centre", "poch"}:
+    paid = any(
+        isinstance(e, Noted) and e.what == "goes-out" and e.seat in gap.seats for e in game.events
+    )
+    if "goes-out" in notes and pools <= {"centre", "poch"} and (paid or "7.14" not in met):
         yield _going_out(game, gap, met)
     elif "stop" in notes and not pools:
         stop = [rule for rule in met if rule in ("6.16", "6.18", "6.20")]
@@ -110,8 +115,11 @@ def _ante_or_sweepstake(before: Game, game: Game, gap: Gap, met: list[str]) -> L
     pools = _misdirected_pools(game, gap, prizes)
     if gap.pools and gap.pools.keys() <= {"gleich", "mornifle"} and len(gap.seats) == 1:
         return Lead("the sweepstake", ["5.34", "5.32"], ANTE)
+    if not gap.seats:
+        return Lead("the sweepstake", ["3.8", "2.1"], ANTE)
     if not pools:
-        return Lead("the ante", antes, (*ANTE, *SWEEPSTAKE))
+        doubtful = gap.pools.keys() <= _CARD_POOLS and len(gap.seats) < len(game.round.seats)
+        return Lead("the ante", antes, (*ANTE, *(SWEEPSTAKE if doubtful else ["2.11"])))
     suspects = [rule for pool in pools for rule in _pool_rules(before, game, pool, met)]
     if len(pools) > 2:
         suspects.insert(0, "2.11")
@@ -126,7 +134,8 @@ def _misdirected_pools(game: Game, gap: Gap, prizes: list[Paid]) -> list[str]:
     losers = {seat for seat, chips in gap.seats.items() if chips < 0}
     gainers = gap.seats.keys() - losers
     lost = [prize for prize in prizes if prize.target in losers]
-    if losers - {prize.target for prize in lost}:
+    part_missing = any(-game.pools.get(pool, 0) < chips < 0 for pool, chips in gap.pools.items())
+    if losers - {prize.target for prize in lost} or (part_missing and len(gainers) > 1):
         return []
     if len(gainers) > max(1, len(gap.pools) + len(lost)) or (
         len(gap.seats) == len(game.round.seats) and len(set(gap.seats.values())) == 1
@@ -146,7 +155,7 @@ def _pool_rules(before: Game, game: Game, pool: str, met: list[str]) -> list[str
         rules[:0] = _among(met, "3.12", "3.13", *(["3.6"] if pool == "sequence" else []))
         if any(turned in ranks for _, claimed, ranks in claims(game) if claimed == pool):
             rules.append("3.9")
-    return [*rules, *(["3.8"] if pool in before.pools or pool in game.pools else [])]
+    return [*rules, *(["3.8"] if pool in before.pools else [])]
 
 
 def _stake(game: Game, gap: Gap) -> Lead:

@@ -81,6 +81,8 @@ class Reading:
         passage, opening = deviation.passage, deviation.opening
         if passage is None or self.fits(passage):
             return passage is not None
+        if deviation.charge.kind == "dealer":  # `opening` has the dealer that the engine named
+            return False
         # The reading may differ in what it remembers from before the passage.
         if opening is None or passage.points == (opening,) or len(deviation.game) > _LONGEST_GAME:
             return False

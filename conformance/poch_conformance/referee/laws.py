@@ -44,6 +44,16 @@ def card_conservation(before: Hands | None, after: State) -> Charge | None:
     return None
 
 
+def card_is_laid(request: MoveRequest, after: State) -> Charge | None:
+    """8.2: a card that was played is no longer in the hand."""
+    card, hands = request.move.removeprefix("play "), after.hands or ()
+    if request.seat not in range(len(hands)) or card not in hands[request.seat]:
+        return None
+    hand = hands[request.seat]
+    message = f"seat {request.seat} has played {card}, and still holds it"
+    return _card_charge(message, tuple(each for each in hand if each != card), hand)
+
+
 def _card_charge(message: str, had: tuple[str, ...], has: tuple[str, ...]) -> Charge:
     return Charge("law", ["8.2"], message, " ".join(sorted(had)), " ".join(sorted(has)))
 

@@ -48,7 +48,7 @@ def rules_met(before: Game, game: Game) -> list[str]:
             met += _noted_rules(before, game, event)
     if before.phase in ("deal", "ante") and game.phase != "ante":
         met += _sweepstake_rules(before, game)
-    return met
+    return met if len(met) < 4 else list(dict.fromkeys(met))  # once a step, however many pay
 
 
 def limits_shown(game: Game) -> list[str]:

@@ -211,7 +211,8 @@ class Referee:
             seen, hands, cards = reply.state, reply.hands, laws.distinct_cards(reply)
         else:
             assert isinstance(reply, State) and isinstance(request, MoveRequest)
-            seen, hands, cards = reply, before.hands or (), None
+            seen, hands = reply, before.hands or ()
+            cards = laws.card_is_laid(request, seen) if before.phase == "play" else None
             self._since_raise = 0 if request.move.startswith("bet") else self._since_raise + 1
         self.seen = seen
         met += ("8.1", "8.2", "8.6")
@@ -255,7 +256,7 @@ def _claimed(hello: Hello) -> RuleSet | None:
 def _with_law(law: Charge, faults: list[Fault], doubt: tuple[str, ...]) -> list[Fault]:
     """One reply gets one charge: a broken law takes the place of the rules that led to it."""
     if not faults or faults[-1].charge.kind in ("deal", "dealer"):
-        return [*faults, Fault(law.also_related(() if law.suspects in _OF_LISTS else doubt))]
+        return [*faults, Fault(law.in_doubt(() if law.suspects in _OF_LISTS else doubt))]
     last = faults[-1]
     if law.suspects in _OF_LISTS:  # the list was right, and the engine broke a rule of the game
         return faults

@@ -166,7 +166,7 @@ class Track:
     def _fault(self, exchange: Exchange, outcome: Outcome) -> Fault:
         charge, expected = _charge(exchange, outcome)
         if self.doubt and not (charge.kind == "chips" and charge.suspects[0] in RANKING):
-            charge = charge.also_related(self.doubt)
+            charge = charge.in_doubt(self.doubt)
         self.doubt = (*charge.suspects, *self.doubt)[:12]
         return Fault(charge, Passage(self._passage_start, (*self._passage, exchange)), expected)
 

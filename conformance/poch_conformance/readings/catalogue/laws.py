@@ -20,10 +20,9 @@ from poch_ref.play_out import start_play_out
 from poch_ref.pots import nobody_bets, pay_out
 from poch_ref.ranking import best_set, compare_hands, ranks_in_order, side_cards
 from poch_ref.runs import go_out, lay
-from poch_ref.state import Betting, Stops, Suits, ThirtyOne, enter
+from poch_ref.state import Betting, Stops, Suits, ThirtyOne
 from poch_ref.suits import next_in_suit
 from poch_ref.sweepstake import honours
-from poch_ref.thirty_one import count_on
 
 Set = tuple[int, Rank]
 
@@ -129,14 +128,6 @@ def play_out_stalls_at_a_gap(
 def checks_go_round_for_ever(original: Original[Game], game: Game) -> Game:
     """When every seat has checked, the turn goes round again until one bets."""
     return start_betting(game) if game.table.rules.opening == "pass-checks" else original(game)
-
-
-@misreads("8.7", count_on, "historic")
-def count_stops_only_at_31(original: Original[Game], game: Game, seat: Seat, total: int) -> Game:
-    """A run stops only at exactly 31, so short of it the seats pass for ever."""
-    if total == 31:
-        return original(game, seat, total)
-    return enter(game, ThirtyOne(game.round.left_of(seat), total))
 
 
 @misreads("8.8", compare_hands, "historic")

@@ -133,3 +133,11 @@ def all_pass_before_the_stop(
     if stops and isinstance(move, Play):
         return enter(lay(game, "6.13", count.turn, move), _Closing(left, 99, count.turn))
     return after
+
+
+@misreads("6.16", count_on, "historic")
+def count_stops_only_at_31(original: Original[Game], game: Game, seat: Seat, total: int) -> Game:
+    """A run stops only at exactly 31, so short of it the seats pass for ever."""
+    if total == 31:
+        return original(game, seat, total)
+    return enter(game, ThirtyOne(game.round.left_of(seat), total))
