@@ -60,6 +60,11 @@ def test_large_numbers_and_a_pack_that_grows_are_found_without_legal_moves():
     assert (found.fits, found.rules, with_status(found, "undecided")) == (True, rules, [])
 
 
+def test_a_pack_that_is_smaller_at_one_table_only_is_found():
+    rules = RuleSet.of("historic", pack="smallest-french", sequence="any-run", rounds=1)
+    assert identify(Engine(rules), 1200).rules.pack == "smallest-french"
+
+
 def test_a_missing_limit_is_only_bounded_and_an_idle_option_is_said_to_be_so():
     found = identify(Strict(RuleSet.of("boxed")))
     assert found.rules == RuleSet.of("boxed")

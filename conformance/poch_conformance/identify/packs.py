@@ -16,8 +16,8 @@ class UnseenRanks:
 
     def __init__(self) -> None:
         self._deals: set[frozenset[frozenset[str]]] = set()
-        self._chances: defaultdict[tuple[str, str], float] = defaultdict(lambda: 1)
-        self._seen: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+        self._chances: defaultdict[str, float] = defaultdict(lambda: 1)
+        self._seen: defaultdict[str, set[str]] = defaultdict(set)
 
     def ruled_out(self, dealt: Dealt, space: Space) -> Space:
         """The part of the space that this shuffle, with those before it, rules out."""
@@ -27,13 +27,14 @@ class UnseenRanks:
             return NOTHING
         self._deals.add(deal)
         table, out = LazyTable(len(dealt.hands)), NOTHING
-        for key, part in table.each(space, lambda: (table.rules.pack, table.pack.name)):
-            ranks = PACK_RANKS[key[1]]
+        for (named, pack), part in table.each(space, lambda: (table.rules.pack, table.pack.name)):
+            ranks = PACK_RANKS[pack]
             size = len(ranks) * len(SUITS)
-            self._seen[key].update(card[0] for card in cards)
-            self._chances[key] *= comb(size - len(SUITS), len(cards)) / (
-                comb(size, len(cards)) or 1
-            )
-            if self._chances[key] < DISBELIEF and not self._seen[key].issuperset(ranks):
-                out |= part
+            hidden = comb(size - len(SUITS), len(cards)) / (comb(size, len(cards)) or 1)
+            # At this table alone too: a rank that comes only at larger ones tells of `smallest-*`.
+            for key in (f"{named} {pack}", f"{named} at {table.players}"):
+                self._seen[key].update(card[0] for card in cards)
+                self._chances[key] *= hidden
+                if self._chances[key] < DISBELIEF and not self._seen[key].issuperset(ranks):
+                    out |= part
         return out
