@@ -83,8 +83,10 @@ def _changes(code: str, operators: list[Any]) -> Iterator[str]:
 
 def _first_change(before: list[str], after: list[str]) -> tuple[int, str]:
     offset = next(at for at, line in enumerate(before) if line != after[at])
-    is_removed = len(after) < len(before) and before[offset].lstrip().startswith("@")
-    text = f"without {before[offset]} {before[offset + 1]}" if is_removed else after[offset]
+    text = after[offset]
+    if "".join(after).count("@") < "".join(before).count("@"):
+        offset = next(at for at in range(offset, len(before)) if "@" in before[at])
+        text = f"without {before[offset]} {before[offset + 1]}"
     return offset, " ".join(text.partition("  # ")[0].split())
 
 

@@ -34,7 +34,15 @@ RULE_SETS = (
     RuleSet.of(
         "historic", board="gleich", pack="german-36", sequence="6-7-8", short_stack="cap", rounds=3
     ),
-    RuleSet.of("historic", board="cluny", pack="german-32", walkover=True, max_stake=4),
+    RuleSet.of(
+        "historic",
+        board="cluny",
+        pack="german-32",
+        sequence="any-of-7-8-9",
+        need_set=True,
+        walkover=True,
+        max_stake=4,
+    ),
     RuleSet.of(
         "modern", pack="french-52", sequence="any-run", debt=True, rounds=2, leftover="split"
     ),
@@ -61,9 +69,8 @@ RULE_SETS = (
     # A base's own value, given as an option of another base, is read from the request. And 257 is
     # the first number that CPython does not share. Both tell `is` from `==`.
     RuleSet.of("modern", board="boxed", deal="boxed", play_out="suits", debt=True, rounds=257),
-    RuleSet.of(
-        "boxed", board="modern", deal="five", pack="french-36", play_out="thirty-one", walkover=True
-    ),
+    RuleSet.of("boxed", board="modern", deal="five", pack="smallest-french", play_out="thirty-one"),
+    RuleSet.of("historic", pack="smallest-french", deal="all-but-one", stop_payment=0),
     RuleSet.of(
         "historic",
         pack="french-32",

@@ -103,11 +103,15 @@ def _try(mutant: Mutant, recordings: Sequence[Recording], requests: float) -> Ve
     except _Killed as killed:
         return killed.verdict._replace(rules=rules)
     detail = f"answers otherwise, yet passes {describe(rules)}" if differing and rules else ""
-    return Verdict("survived", detail if link.sent > 1 else "never run", complete=complete)
+    return Verdict("survived", detail, complete=complete)
 
 
 def _in_turn(mutant: Mutant, recordings: Sequence[Recording]) -> Iterator[tuple[RuleSet, Game]]:
-    """The games that run the mutated statement: one of each rule set, then another, and so on."""
+    """The games that run the mutated statement: one of each rule set, then another, and so on.
+
+    Each rule set's first game is always played: the adapter reads a rule set only once.
+    """
+    yield from ((each.rules, each.games[0]) for each in recordings)
     for games in zip_longest(*(each.games_for(mutant) for each in recordings)):
         yield from (
             (each.rules, game) for each, game in zip(recordings, games, strict=True) if game
