@@ -52,7 +52,7 @@ def _stacks(game: Game, gains: list[int], random: Random) -> tuple[int, ...]:
     """One seat ends at a limit; each other one may too, or end level with the rest."""
     ante, least = len(game.table.board.ante_pools), least_stack(game.table.rules)
     limits = [-1, 0, 0, 1, ante - 1, ante - 1, ante, ante, ante + 1, ante + 2]
-    poorest, level = gains.index(min(gains)), random.randint(20, 40)
+    poorest, level = gains.index(min(gains)), max(gains) + ante + random.randint(5, 20)
     ends = [
         random.choice(limits)
         if seat == poorest or random.random() < 0.2

@@ -173,7 +173,7 @@ def twins(layout: Layout) -> None:
     for seat in layout.rivals:
         own = list(cards)
         while random.random() < 0.3:  # to a new rank, or so as to make or break a second pair
-            own[random.randrange(2 if pairs else 0, size)] = random.choice(spare + cards[1:])
+            own[random.randrange(2 if pairs else 0, len(own))] = random.choice(spare + cards[1:])
         for rank in own:
             layout.give_rank(seat, rank, own.count(rank))
     for seat in layout.rivals:  # an extra card is the lowest, so that a shorter hand runs out

@@ -29,9 +29,7 @@ def judge_ranks(rules: RuleSet | None, exchange: Exchange, ledger: Ledger) -> It
     if sum(map(abs, due)) >= _ENOUGH_FOR_A_PATTERN and due == [-got for got in reply.order]:
         message = "every answer is the wrong way round: 1 means that the first hand is better"
         charge = Charge("rank", ["9.9"], message, "1 for the better hand", "-1", RANKING)
-        yield _deviation(
-            charge, rules, _part(exchange, [place for place, n in enumerate(due) if n][:1])
-        )
+        yield from (_deviation(charge, rules, _part(exchange, [p])) for p, n in enumerate(due) if n)
         return
     for place, (pair, got) in enumerate(zip(request.pairs, reply.order, strict=True)):
         if not all(pair):

@@ -188,7 +188,7 @@ class Referee:
             track.doubt = (*law.suspects, *track.doubt)[:12]
             if law.suspects in (("8.2",), ("8.3",)):
                 track.lose(track.doubt)
-        if track and not track.points and self.seen:
+        if track and not track.points and self.seen and type(step.exchange.reply) is not Refused:
             track.resume(before, self.seen)
 
     def _judge_laws(self, before: State, exchange: Exchange) -> Charge | None:
