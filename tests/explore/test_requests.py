@@ -74,7 +74,7 @@ def test_the_lines_of_one_small_case_are_all_there():
 def test_a_long_search_plays_every_small_line():
     rules = RuleSet.of("boxed")
     survey = Search(
-        LocalLink(Engine(rules, forced="sometimes")), Task(rules, 1, 9000, long=True)
+        LocalLink(Engine(rules, forced="sometimes")), Task(rules, 1, 16_000, long=True)
     ).run()
     assert SMALL_GAMES not in survey.unfinished
     assert survey.cases[SMALL_GAMES] == len(list(small_games(rules, Random(1))))

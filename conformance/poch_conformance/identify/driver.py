@@ -150,11 +150,8 @@ class Driver:
         if not space or (theme not in THEMES and theme != ALL_PAIRED):
             return None
         game = attrs.evolve(new_game(self._example(space), players), round=this)
-        try:
-            paired = theme == ALL_PAIRED
-            deal = _all_paired(game, random) if paired else build_deal(game, theme, random, trump)
-        except IndexError:  # the theme does not work out for hands of this size
-            return None
+        paired = theme == ALL_PAIRED
+        deal = _all_paired(game, random) if paired else build_deal(game, theme, random, trump)
         faults = partial(deal_faults, opening.game(table, this), deal.hands, deal.turned)
         return None if table.where(space, faults) else deal
 
