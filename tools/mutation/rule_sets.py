@@ -86,6 +86,7 @@ RULE_SETS = (
     RuleSet.of(
         "boxed",
         board="historic",
+        ante="chosen",
         pack="german-48",
         deal="all-but-one",
         betting="until-matched",
