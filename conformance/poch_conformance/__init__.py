@@ -1,7 +1,8 @@
 """A conformance suite for engines of the card game Poch.
 
-The names in `__all__` and the module `poch_conformance.strategies` are the public API. They are
-imported on first use, so that the `poch` command and the pytest plugin start quickly.
+The public API is the names in `__all__`, those of `poch_conformance.strategies`, and
+`poch_conformance.pytest_plugin.conformance_tests`. The names here are imported on first use, so
+that the `poch` command and the pytest plugin start quickly.
 """
 
 from importlib import import_module

@@ -119,3 +119,9 @@ def test_an_engine_that_plays_another_option_is_told_so(option, value, line, rul
     engine = Engine(BASES["historic"], plays=RuleSet.of("historic", **{option: value}))
     (failure,) = check(engine, seed=1, requests=4000).failures
     assert (failure.rule, failure.option) == (rule, line)
+
+
+def test_a_wrong_payment_does_not_hide_a_wrong_ending():
+    names = "centre-is-never-won", "exactly-the-ante-is-broke"
+    engine = Engine(BASES["modern"], [known_misreadings()[name] for name in names])
+    assert blamed(check(engine, seed=1, requests=12_000)) == ["6.27", "7.3"]

@@ -123,6 +123,8 @@ def why_not_reached(can: Collection[str], *, lists_moves: bool) -> Callable[[str
     def reason(rule: str) -> str:
         if rule in ("8.4", "8.5") and not lists_moves:
             return "needs `legal` in the states"
+        if rule == "7.16":
+            return "needs a game that ends, with `winners` in its last state"
         for name, (ability, rules) in _REACHED_BY.items():
             if rule in rules and ability not in can:
                 return f"needs {name}"

@@ -255,6 +255,8 @@ def _claimed(hello: Hello) -> RuleSet | None:
 
 def _with_law(law: Charge, faults: list[Fault], doubt: tuple[str, ...]) -> list[Fault]:
     """One reply gets one charge: a broken law takes the place of the rules that led to it."""
+    if len(faults) > 1 and faults[-1].charge.kind == "ending":  # it goes by chips that are lost
+        faults = faults[:-1]
     if not faults or faults[-1].charge.kind in ("deal", "dealer"):
         return [*faults, Fault(law.in_doubt(() if law.suspects in _OF_LISTS else doubt))]
     last = faults[-1]

@@ -15,6 +15,7 @@ from poch_conformance.referee.reach import limits_shown, rules_met
 from poch_conformance.referee.result import Step
 from poch_conformance.referee.turns import charge_state, placed
 from poch_ref import Game
+from poch_ref.ending import end_round
 
 _PASSES = frozenset(["5.4", "5.5", "5.7", "5.8"])
 _LONGEST_PASSAGE = 2000
@@ -59,6 +60,7 @@ class Track:
         if outcome.parting not in ("refused", "unsupported"):
             step.games = outcome.games
         faults.append(self._fault(exchange, outcome))
+        faults += self._ending_faults(faults[-1].charge, outcome.before, _state_in(exchange))
         self._take_up(exchange, outcome)
         self.close()
 
@@ -169,6 +171,19 @@ class Track:
             charge = charge.in_doubt(self.doubt)
         self.doubt = (*charge.suspects, *self.doubt)[:12]
         return Fault(charge, Passage(self._passage_start, (*self._passage, exchange)), expected)
+
+    def _ending_faults(self, charge: Charge, before: Game, seen: State | None) -> list[Fault]:
+        """Even after a wrong payment, the game must end or go on as the engine's chips say."""
+        wrong_payment = charge.kind == "chips" and charge.suspects[0].startswith("6.")
+        if not wrong_payment or seen is None or seen.turn is not None:
+            return []
+        paid = setups.with_chips(attrs.evolve(before, events=()), seen)
+        if before.table.rules.leftover != "stay" or not setups.is_playable(paid):
+            return []
+        ended = end_round(paid)
+        if ended.phase == seen.phase:
+            return []
+        return [Fault(charge_state(before, [ended], seen), expected=state_of(ended))]
 
     def _take_up(self, exchange: Exchange, outcome: Outcome) -> None:
         """Go on from the engine's state, if no more than its chips or first speaker is wrong."""
