@@ -32,6 +32,17 @@ class Trial:
         return self.blamed == [self.rule]
 
 
+class Restartable(LocalLink):
+    """Like a child process, it has a new engine after a restart."""
+
+    def __init__(self, build):
+        self.build = build
+        super().__init__(build())
+
+    def restart(self):
+        self._adapter = self.build()
+
+
 def cut_off(after):
     """A progress callback that ends the search so many requests after the first wrong reply."""
     first = []
@@ -47,7 +58,7 @@ def cut_off(after):
 
 def try_fault(name, seed, requests, bare=False, cut=None):
     fault, habits = all_faults()[name], BARE if bare else {}
-    link, plan = LocalLink(fault.build(**habits)), Plan(seed=seed, requests=requests)
+    link, plan = Restartable(lambda: fault.build(**habits)), Plan(seed=seed, requests=requests)
     result = check_link(link, plan, cut_off(cut) if cut else None)
     replayed = []
     with tempfile.TemporaryDirectory() as folder:

@@ -185,6 +185,8 @@ def _pot(before: Game, game: Game, gap: Gap, met: list[str]) -> Lead:
     suspects = [rule for contest in contests for rule in _rivalry(before, game, gap, contest, met)]
     if len(contests) > 1:
         suspects += awards
+    if "4.6" in suspects:
+        related.append("2.11")
     if "5.34" in met:
         suspects += extras["gleich"]
     return Lead("the showdown", suspects or awards, [*related, *RANKING, *TIES, "5.29", "5.13"])

@@ -1,8 +1,10 @@
 """A failure as every report tells it: the rule, the last round, and how the two sides part."""
 
+import os
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from poch_conformance.protocol.messages import (
@@ -188,7 +190,8 @@ class Case:
             yield "seen", [Line("; ".join(where))]
         if failure.transcript:
             adapter = shlex.join(self.command) or "COMMAND"
-            replay = f"poch replay {shlex.quote(failure.transcript)} -- {adapter}"
+            path = failure.transcript.removeprefix(f"{Path.cwd()}{os.sep}")
+            replay = f"poch replay {shlex.quote(path)} -- {adapter}"
             yield "replay", [Line(printable(replay, len(replay)))]
 
     def facts(self) -> Iterator[Fact]:
