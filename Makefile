@@ -30,10 +30,10 @@ power: .venv/.dev
 	$(TOOL) tools/measure_vectors.py
 
 mutation: .venv/.measure
-	$(TOOL) -m tools.mutation
+	$(TOOL) tools/measure_mutation.py --jobs 2
 
 bench: .venv/.measure
-	$(TOOL) -m tools.bench
+	$(TOOL) tools/bench.py
 
 figures: .venv/.suite
 	$(BIN)/python -m poch_conformance.readings.impact

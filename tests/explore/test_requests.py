@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from poch_conformance import check
+from poch_conformance import Unsupported, check
 from poch_conformance.explore.exhaustive import small_games
 from poch_conformance.explore.layouts import THEMES, build_deal
 from poch_conformance.explore.search import SMALL_GAMES, Search, Task
@@ -79,3 +79,14 @@ def test_a_long_search_plays_every_small_line():
     assert SMALL_GAMES not in survey.unfinished
     assert survey.cases[SMALL_GAMES] == len(list(small_games(rules, Random(1))))
     assert not survey.ledger.groups
+
+
+def test_a_table_or_set_up_that_the_engine_does_not_play_is_passed_over():
+    class Picky(Engine):
+        def new(self, request):
+            picky = request.players == 2 or request.stacks is not None
+            return Unsupported("no") if picky else super().new(request)
+
+    result = check(Picky(RuleSet.of("modern")), seed=1, requests=2000)
+    assert result.passed
+    assert any("a table of 2," in note for note in result.notes)

@@ -38,6 +38,8 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", f"{cache}/poch")  # not the user's folder
     gc.set_threshold(50_000)  # a run makes millions of short-lived values, and hardly a cycle
     try:
         status = _run(sys.argv[1:] if argv is None else argv)

@@ -102,6 +102,9 @@ def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:
             f" {FALSE_ALARM:g}. A card that comes to the eldest about {share:.0%} too often would"
             " show, and so would a smaller bias of many cards."
         )
+    if survey.unseated:
+        sizes = ", ".join(map(str, sorted(survey.unseated)))
+        yield f"The adapter answered `unsupported` to a table of {sizes}, which went unchecked."
     if not long:
         return
     bound = f"{exhaustive.SEATS} seats with up to {exhaustive.CHIPS} chips each"

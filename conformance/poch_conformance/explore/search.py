@@ -62,6 +62,7 @@ class Survey:
     cases: Counter[str] = attrs.Factory(Counter)
     unfinished: set[str] = attrs.Factory(set)
     dealt: Counter[str] = attrs.Factory(Counter)  # each card, in every shuffled deal, valid or not
+    unseated: set[int] = attrs.Factory(set)  # tables that the adapter claims, but does not set up
     first_deal: tuple[Exchange, ...] = ()
     requests: int = 0
     lists_moves: bool = False
@@ -74,6 +75,7 @@ class Survey:
         self.cases.update(other.cases)
         self.dealt.update(other.dealt)
         self.unfinished |= other.unfinished
+        self.unseated |= other.unseated
         self.first_deal = self.first_deal or other.first_deal
         self.requests += other.requests
         self.lists_moves |= other.lists_moves
@@ -101,7 +103,7 @@ class Search:
         self._balance = self._watched = 0
 
     def run(self) -> Survey:
-        survey = self._survey
+        survey, sizes = self._survey, set(self._session.sizes)
         try:
             self._take_turns()
         except OutOfRequests:
@@ -113,6 +115,7 @@ class Search:
         except KeyboardInterrupt:
             survey.stopped, survey.interrupted = "interrupted", True
         self._session.referee.finish()
+        survey.unseated = sizes.difference(self._session.sizes)
         survey.ledger.checks["9.3"] += 1
         survey.requests = self._session.link.sent - self._first
         return survey

@@ -207,6 +207,7 @@ def _rivalry(
         elif strength(rules, trump, hands[winner]) == strength(rules, trump, hands[rival]):
             if gap.seats[rival] == 1:
                 yield from _among(met, "4.11")
+                yield from ["5.29"] if _among(met, "5.31", "5.32") else []  # shared as one sum
             yield from ("4.9", "4.10", *ranking_rules(rules, trump, hands[winner], hands[rival]))
         else:
             yield from ranking_rules(rules, trump, hands[winner], hands[rival])

@@ -1,5 +1,7 @@
 """What a run has seen so far, in bounded memory: checks, deviations, and games that agreed."""
 
+import pickle
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 
@@ -20,6 +22,15 @@ class Passage:
 
     points: tuple[Game, ...]
     exchanges: tuple[Exchange, ...]
+
+    def packed(self) -> bytes:
+        """A fraction of the memory, for passages that are seldom looked at again."""
+        return zlib.compress(pickle.dumps(self), 1)
+
+    @staticmethod
+    def unpacked(packed: bytes) -> "Passage":
+        passage: Passage = pickle.loads(zlib.decompress(packed))
+        return passage
 
 
 @attrs.frozen(eq=False)
@@ -83,7 +94,7 @@ class Ledger:
 
     checks: Counter[str] = attrs.Factory(Counter)
     groups: dict[object, Group] = attrs.Factory(dict)
-    evidence: dict[str, list[Passage]] = attrs.Factory(dict)  # by a rule that each one met
+    evidence: dict[str, list[bytes]] = attrs.Factory(dict)  # packed passages, by a rule met
     games: int = 0  # set-ups and comparisons that were judged
 
     def add(self, deviation: Deviation) -> None:
@@ -92,10 +103,11 @@ class Ledger:
 
     def agree(self, passage: Passage, met: Iterable[str]) -> None:
         """Keep a passage that the engine played right: it can refute an explanation."""
+        packed = b""
         for rule in dict.fromkeys(met):
             kept = self.evidence.setdefault(rule, [])
             if len(kept) < _EVIDENCE_PER_RULE:
-                kept.append(passage)
+                kept.append(packed := packed or passage.packed())
 
     def merge(self, other: "Ledger") -> None:
         self.checks.update(other.checks)
@@ -103,8 +115,7 @@ class Ledger:
         for key, group in other.groups.items():
             self._join(key, group)
         for rule, passages in other.evidence.items():
-            for passage in passages:
-                self.agree(passage, [rule])
+            self.evidence[rule] = [*self.evidence.get(rule, ()), *passages][:_EVIDENCE_PER_RULE]
 
     def _join(self, key: object, group: Group) -> None:
         if key in self.groups:

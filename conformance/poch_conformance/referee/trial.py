@@ -1,7 +1,8 @@
 """Tries other readings of the rules against a run's wrong replies, and against its right ones."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 
 from poch_conformance.referee.explain import Reading, readings_near
 from poch_conformance.referee.finding import Finding, times_suspected
@@ -16,16 +17,13 @@ class Trial:
     def __init__(self, rules: RuleSet | None, ledger: Ledger) -> None:
         self._rules, self._ledger = rules, ledger
         self._refuted: dict[Reading, bool] = {}
+        self._unpacked = cache(Passage.unpacked)
         self._far_tries = 3
 
     @cached_property
     def _readings(self) -> list[Reading]:
         examples = [each for group in self._ledger.groups.values() for each in group.examples]
         return list(readings_near(self._rules, examples)) if self._rules else []
-
-    @cached_property
-    def _evidence(self) -> list[Passage]:
-        return list({id(p): p for kept in self._ledger.evidence.values() for p in kept}.values())
 
     def explain(
         self, group: Group, groups: Sequence[Group], only: str | None = None, *, whole: bool = False
@@ -65,8 +63,9 @@ class Trial:
 
     def _is_refuted(self, reading: Reading) -> bool:
         if reading not in self._refuted:
-            passages = (*self._ledger.evidence.get(reading.rule, ()), *self._evidence)
-            self._refuted[reading] = not all(map(reading.fits, passages))
+            evidence = self._ledger.evidence
+            own_first = dict.fromkeys(chain(evidence.get(reading.rule, ()), *evidence.values()))
+            self._refuted[reading] = not all(map(reading.fits, map(self._unpacked, own_first)))
         return self._refuted[reading]
 
 
