@@ -19,6 +19,7 @@ from poch_conformance.referee.result import Failure
 from poch_ref import RuleSet
 
 _KEPT_FOR_PROOF = 0.25  # of the requests, to play the smallest game again in a new process
+_ENOUGH_WITNESSES = 12
 _FATAL_TRIES = 8  # where each failure costs a process
 
 
@@ -123,24 +124,18 @@ class Shrinker:
         """8.3, 9.9: if the fault needs a refused move or a comparison, that changed the game."""
         script = self._scripts(witness)[-1]
         asides = [each.request for each in script.actions[:-1] if each.kind == "aside"]
-        followed = all(
-            step.games or step.veto
-            for step in witness.steps[:-1]
-            if not isinstance(step.exchange.request, RankRequest)
-        )
-        if (
-            not asides
-            or not followed
-            or self._finding.rule[0] == "9"
-            or not self._afresh([script]).found
-        ):
+        if not asides or self._finding.rule[0] == "9" or not _was_followed(witness):
             return
-        without = self._afresh([without_asides(script)])
-        if without.faithful and not without.found:
-            if all(isinstance(request, RankRequest) for request in asides):
-                self._reblame(self.best, "9.9", "only after a `rank` request", self.best.rule)
-            else:
-                self._reblame(self.best, "8.3", "only after a refused move", self.best.rule)
+        if self._afresh([script]).found:
+            without = self._afresh([without_asides(script)])
+            needed = without.faithful and not without.found
+        else:  # the game cannot be had again, but most games have no refusal in them
+            seen = self._finding.witnesses()
+            needed = len(seen) >= _ENOUGH_WITNESSES and all(map(_came_after_a_refusal, seen))
+        if needed and all(isinstance(request, RankRequest) for request in asides):
+            self._reblame(self.best, "9.9", "only after a `rank` request", self.best.rule)
+        elif needed:
+            self._reblame(self.best, "8.3", "only after a refused move", self.best.rule)
 
     def _reblame(self, failure: Failure, rule: str, when: str, other: str) -> None:
         self.best = attrs.evolve(
@@ -157,3 +152,15 @@ def _key(script: Script) -> str:
     """What is asked for, without the numbers that the link gave the requests."""
     requests = [script.new, *(each.request for each in script.actions)]
     return repr([msgspec.structs.replace(each, id=0) for each in requests if each])
+
+
+def _was_followed(deviation: Deviation) -> bool:
+    """Whether the referee kept up with the whole round before the last reply."""
+    steps = [s for s in deviation.steps[:-1] if not isinstance(s.exchange.request, RankRequest)]
+    return all(step.games or step.veto for step in steps)
+
+
+def _came_after_a_refusal(deviation: Deviation) -> bool:
+    """A wrong reply to an illegal move does not count: such moves come in batches."""
+    *earlier, last = deviation.steps
+    return last.veto is None and any(step.veto for step in earlier)

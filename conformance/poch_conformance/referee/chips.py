@@ -79,6 +79,8 @@ def _leads(before: Game, game: Game, gap: Gap) -> Iterator[Lead]:
     stake_pool, pools = game.table.board.stake_pool, gap.pools.keys()
     if before.phase in ("deal", "ante"):
         yield _ante_or_sweepstake(before, game, gap, met)
+    if "no-play-out" in notes:
+        yield Lead("a round without a play-out", ["6.12"])
     if "leads" in notes and pools <= {"poch", "centre", "gleich", "mornifle"}:
         yield _pot(before, game, gap, met)
     elif before.phase == "bet" and pools <= {stake_pool, "poch", "centre"}:
@@ -184,7 +186,7 @@ def _pot(before: Game, game: Game, gap: Gap, met: list[str]) -> Lead:
         return Lead("the settling of the pot", [*awards, *ties, *suspects, "5.29"], related)
     suspects = [rule for contest in contests for rule in _rivalry(before, game, gap, contest, met)]
     if len(contests) > 1:
-        suspects += awards
+        suspects += ["5.25", *awards]
     if "4.6" in suspects:
         related.append("2.11")
     if "5.34" in met:
