@@ -1,5 +1,6 @@
 """Plays scenarios on a live engine."""
 
+from collections import Counter
 from collections.abc import Sequence
 from random import Random
 
@@ -40,6 +41,7 @@ class Driver:
     def __init__(self, session: Session) -> None:
         self.session = session
         self._screen = Screen()
+        self._tried: Counter[tuple[tuple[type, ...], str]] = Counter()
         self._fatal: set[str] = set()
         self._lists_every_bet: bool | None = None
 
@@ -149,13 +151,21 @@ class Driver:
         probes = list(near_misses(game, random))
         probes = random.sample(probes, min(len(probes), 2 if game.phase == "play" else 6))
         if random.random() < 0.6:
-            probes.insert(0, stray_move(game, moves, random))
+            probes.insert(0, self._newest_stray(game, moves, random))
         for probe in probes:
             if not self._send(probe):
                 return
         compares = "rank" in self.session.can and random.random() < 0.05  # 9.9: in mid-game
         if compares and (request := rank_request(self.session, ["sets"], random)):
             self.session.ask(request)
+
+    def _newest_stray(self, game: Game, moves: Sequence[Move | Bets], random: Random) -> Probe:
+        """Of a few stray moves, the one least tried where the seat has these kinds of move."""
+        choice = tuple(dict.fromkeys(map(type, moves)))
+        strays = [stray_move(game, moves, random) for _ in range(5)]
+        stray = min(strays, key=lambda each: self._tried[choice, each.mistake])
+        self._tried[choice, stray.mistake] += 1
+        return stray
 
     def _probe_between_rounds(self, scenario: Scenario, random: Random) -> None:
         game = self.session.game

@@ -64,6 +64,8 @@ def scripts_of(exchanges: Iterable[Exchange], rules: RuleSet) -> list[Script]:
         if isinstance(request, NewRequest):
             if not isinstance(reply, Unsupported):
                 games.append((request, [], reply if isinstance(reply, State) else None))
+        elif isinstance(request, DealRequest) and request.hands and isinstance(reply, Unsupported):
+            continue
         elif isinstance(request, MoveRequest | DealRequest | RankRequest):
             games[-1][1].append(_action(request, reply, before, vetoed=step.veto is not None))
     return [Script(new, tuple(actions), seen) for new, actions, seen in games if new or actions]
@@ -168,10 +170,14 @@ class Performance:
         supplied = hands is not None and turned is not None and not deal_faults(game, hands, turned)
         supplied = supplied and session.takes_deal(game)
         reply = self._ask(DealRequest(hands, turned) if supplied else DealRequest())
+        if supplied and isinstance(
+            reply, Unsupported
+        ):  # the engine may have another dealer in mind
+            reply, supplied = self._ask(DealRequest()), False
         if not isinstance(reply, Dealt):
             self.faithful = self.faithful and bool(session.referee.found)
             raise _Ended
-        if dealt and not supplied and not _same_deal(dealt, reply):
+        if not supplied and (not _same_deal(dealt, reply) if dealt else hands is not None):
             self._stray()
 
     def _forced_moves(self) -> Iterator[tuple[int | None, str]]:
