@@ -125,3 +125,9 @@ def test_a_wrong_payment_does_not_hide_a_wrong_ending():
     names = "centre-is-never-won", "exactly-the-ante-is-broke"
     engine = Engine(BASES["modern"], [known_misreadings()[name] for name in names])
     assert blamed(check(engine, seed=1, requests=12_000)) == ["6.27", "7.3"]
+
+
+def test_two_faults_in_one_reply_make_no_third_finding():
+    names = "pair-without-the-trump-wins", "centre-goes-to-the-poch-winner"
+    engine = Engine(BASES["modern"], [known_misreadings()[name] for name in names])
+    assert blamed(check(engine, seed=1, requests=10_000)) == ["4.6", "6.27"]

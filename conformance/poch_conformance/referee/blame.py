@@ -10,7 +10,7 @@ from itertools import combinations
 
 from poch_conformance.referee.finding import Finding, times_suspected, weight
 from poch_conformance.referee.ledger import Group, Ledger
-from poch_conformance.referee.trial import Trial
+from poch_conformance.referee.trial import Trial, explained_together
 from poch_ref import RuleSet
 
 _GROUPS_TRIED = 14  # the largest that are still unexplained; the rest are left to the statistics
@@ -29,6 +29,8 @@ def blame(rules: RuleSet | None, ledger: Ledger, favoured: str | None = None) ->
         findings += [finding] if finding.groups else []
     findings += _by_readings(groups, trial)
     groups = _absorb(_without(groups, *findings), findings)
+    for group in explained_together(findings, groups):
+        groups.remove(group)
     guesses: list[Finding] = []
     while groups:
         causes = [group for group in groups if not group.charge.follows_fault]

@@ -66,10 +66,11 @@ class Reading:
     rules: RuleSet
     misreading: Misreading | None = None
     option: tuple[str, Value] | None = None
+    others: tuple[Misreading, ...] = ()  # further misreadings, of an engine with several faults
 
     def fits(self, passage: Passage) -> bool:
         """Whether an engine that reads the rules so could have given these replies."""
-        logic = _logic(self.misreading) if self.misreading else REFERENCE
+        logic = _logic(self.misreading, *self.others) if self.misreading else REFERENCE
         try:
             return self._follows(logic, passage)
         except Exception:  # a reading that cannot even play this position explains nothing
@@ -123,8 +124,8 @@ def _misdealt(game: Game, exchange: Exchange) -> bool:
 
 
 @cache
-def _logic(misreading: Misreading) -> Logic:
-    return logic_with([misreading])
+def _logic(*misreadings: Misreading) -> Logic:
+    return logic_with(misreadings)
 
 
 def readings_near(rules: RuleSet, deviations: Iterable[Deviation]) -> Iterator[Reading]:

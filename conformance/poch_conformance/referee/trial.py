@@ -69,6 +69,17 @@ class Trial:
         return self._refuted[reading]
 
 
+def explained_together(findings: Sequence[Finding], groups: Sequence[Group]) -> list[Group]:
+    """The groups that no one of these findings' misreadings explains, but all at once do."""
+    readings = [each.readings[0] for each in findings if each.readings]
+    misreadings = [each.misreading for each in readings if each.misreading]
+    if len(misreadings) < 2:
+        return []
+    rules = next(each.rules for each in readings if each.misreading)
+    together = Reading(misreadings[0].rule, rules, misreadings[0], others=tuple(misreadings[1:]))
+    return [group for group in groups if _explained(together, group)]
+
+
 def _is_near(reading: Reading, group: Group) -> bool:
     chapters = {rule[0] for rule in (*group.charge.suspects, *group.charge.instead_of)}
     near = reading.rule[0] in (*chapters, *_FAR_REACHING) or reading.rule in group.charge.related
