@@ -56,4 +56,4 @@ def test_the_sample_settings_are_valid():
 
 def test_the_sample_property_holds(pytester):
     pytester.makepyfile(test_own=blocks("pytest.md")[-1][1])
-    pytester.runpytest("--hypothesis-seed=1").assert_outcomes(passed=1)
+    pytester.runpytest_subprocess("--hypothesis-seed=1").assert_outcomes(passed=1)

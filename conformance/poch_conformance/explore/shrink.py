@@ -11,7 +11,7 @@ from poch_conformance.explore.edits import edits, without_asides
 from poch_conformance.explore.script import Performance, Script, scripts_of
 from poch_conformance.explore.session import OutOfRequests, Session
 from poch_conformance.protocol.link import Link, LinkDown
-from poch_conformance.protocol.messages import Dealt, NewRequest, RankRequest, State
+from poch_conformance.protocol.messages import Dealt, Exchange, NewRequest, RankRequest, State
 from poch_conformance.referee.finding import Finding
 from poch_conformance.referee.laws import chips_on
 from poch_conformance.referee.ledger import Deviation
@@ -44,6 +44,7 @@ class Shrinker:
     def __init__(self, link: Link, rules: RuleSet, finding: Finding, limit: int, seed: str) -> None:
         self._link, self._rules, self._finding, self._limit = link, rules, finding, limit
         self._random = Random(seed)
+        self._played: list[Exchange] = []  # since the last restart
         self._witness = min(finding.witnesses(), key=size)
         self.best = finding.failure(self._witness)
 
@@ -96,6 +97,8 @@ class Shrinker:
         """Play these games in a new process."""
         self._link.restart()
         session = Session(self._link, self._rules, self._limit, self._random)
+        self._played.clear()
+        session.watch = self._played.append
         for script in scripts[:-1]:
             Performance(session, improvise=True).play(script)
         return Performance(session, self._finding.is_shown_by).play(scripts[-1])
@@ -109,15 +112,17 @@ class Shrinker:
         alone = self._afresh(scripts)
         if alone.found or not alone.faithful:
             return False
-        for earlier in (*scripts_of(witness.earlier, self._rules), *scripts):
-            for length in dict.fromkeys([1, 2, 4, len(earlier.actions)]):
-                part = attrs.evolve(earlier, actions=earlier.actions[:length])
-                if found := self._afresh([part, *scripts]).found:
-                    failure = attrs.evolve(
-                        self._finding.failure(found), game=found.earlier + found.game
-                    )
-                    self._reblame(failure, failure.rule, "only after an earlier game", "9.7")
-                    return True
+        earlier = [*scripts_of(witness.earlier, self._rules), *scripts]
+        preludes = [
+            [attrs.evolve(each, actions=each.actions[:length])]
+            for each in earlier
+            for length in dict.fromkeys([1, 2, 4, len(each.actions)])
+        ]
+        for prelude in (*preludes, earlier * 2, earlier * 4):  # what is left behind may add up
+            if found := self._afresh([*prelude, *scripts]).found:
+                failure = attrs.evolve(self._finding.failure(found), game=tuple(self._played))
+                self._reblame(failure, failure.rule, "only after an earlier game", "9.7")
+                return True
         return False
 
     def _blame_asides(self, witness: Deviation) -> None:

@@ -92,6 +92,10 @@ def moment_text(game: tuple[Exchange, ...]) -> str:
 
 def _changes(before: State, after: State) -> list[str]:
     gains = [has - had for had, has in zip(before.stacks, after.stacks, strict=False)]
-    stacks = [f"stacks {' '.join(f'{n:+}' if n else '0' for n in gains)}"] if any(gains) else []
+    stacks = (
+        [f"stacks change by {' '.join(f'{n:+}' if n else '0' for n in gains)}"]
+        if any(gains)
+        else []
+    )
     shows_pools = before.phase != after.phase and before.pools != after.pools
     return stacks + [f"pools {pool_list(after.pools)}"] * shows_pools

@@ -95,6 +95,10 @@ def _leads(before: Game, game: Game, gap: Gap) -> Iterator[Lead]:
         yield Lead(
             "the payment for a stop", [*_among(met, "6.28"), "6.23", *_debt(game)], [*stop, *PLAY]
         )
+    if any(
+        isinstance(e, Noted) and e.what == "sits-out" and e.seat in gap.seats for e in game.events
+    ):
+        yield Lead("a seat's leaving the game", ["7.10"])
     if game.turn is None and (pools or (game.phase == "over" and "7.14" in met)):
         yield _leftover(game)
 
