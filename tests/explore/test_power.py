@@ -81,6 +81,7 @@ def test_a_fault_is_blamed_on_its_own_rule_and_fails_again(name):
 @pytest.mark.parametrize(
     ("name", "rule"),
     [
+        ("short-ante-fills-the-last-pools", "2.2"),
         ("four-counts-as-three", "4.2"),
         ("raise-may-equal-the-highest-stake", "5.10"),
         ("poch-pool-is-never-won", "5.31"),

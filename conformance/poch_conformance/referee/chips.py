@@ -122,7 +122,7 @@ def _ante_or_sweepstake(before: Game, game: Game, gap: Gap, met: list[str]) -> L
     if gap.pools and gap.pools.keys() <= {"gleich", "mornifle"} and len(gap.seats) == 1:
         return Lead("the sweepstake", ["5.34", "5.32"], ANTE)
     if not gap.seats:
-        return Lead("the sweepstake", ["3.8", "2.1"], ANTE)
+        return Lead("the pools", [*_among(met, "2.2", "2.3"), "3.8", "2.1"], ANTE)
     if not pools:
         doubtful = gap.pools.keys() <= _CARD_POOLS and len(gap.seats) < len(game.round.seats)
         return Lead("the ante", antes, (*ANTE, *(SWEEPSTAKE if doubtful else ["2.11"])))
