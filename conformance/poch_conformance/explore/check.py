@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Sequence
 import attrs
 
 from poch_conformance.errors import InputError
-from poch_conformance.explore.conclude import CUT_SHORT, failures_of, notes_on, why_not_reached
+from poch_conformance.explore.conclude import failures_of, notes_on, why_not_reached
 from poch_conformance.explore.jobs import search_in_parallel
-from poch_conformance.explore.search import Search, Survey, Task
+from poch_conformance.explore.search import CUT_SHORT, Search, Survey, Task
 from poch_conformance.protocol.adapter import Adapter, LocalLink
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Hello

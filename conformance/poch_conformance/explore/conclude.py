@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 import attrs
 
 from poch_conformance.explore import exhaustive
-from poch_conformance.explore.search import SMALL_GAMES, Survey
+from poch_conformance.explore.search import CUT_SHORT, SMALL_GAMES, Survey
 from poch_conformance.explore.shrink import Shrinker
 from poch_conformance.explore.shuffle import FALSE_ALARM
 from poch_conformance.protocol.link import Link
@@ -16,8 +16,6 @@ from poch_conformance.referee.charge import span
 from poch_conformance.referee.result import Failure, Step
 from poch_ref import RuleSet, new_game
 from poch_ref.equipment import SUITS
-
-CUT_SHORT = f"{SMALL_GAMES} cut short"
 
 _OFTEN = 40  # if each other card came so often, one that never came is not there
 _REACHED_BY = {

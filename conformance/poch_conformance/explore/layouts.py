@@ -8,7 +8,6 @@ from poch_conformance.protocol.messages import Hands
 from poch_conformance.readings.deals import hand_sizes
 from poch_ref import Game
 from poch_ref.equipment import SUITS
-from poch_ref.sweepstake import turned_card_owner
 
 _SHAPES = (
     (4,),
@@ -110,12 +109,10 @@ def claims(layout: Layout) -> None:
     rivals = [layout.ranks[low : low + 3], layout.ranks[low + 3 : low + 6]]
     bundles = rivals if random.random() < 0.25 else random.sample(_BUNDLES, random.randint(1, 3))
     layout.turn(random.choice(bundles[0] if random.random() < 0.4 else "AKQJT2" + layout.ranks))
-    owner = (
-        turned_card_owner(layout.game) if layout.game.table.rules.turned_card != "next" else None
-    )
+    dealer, for_dealer = layout.game.round.dealer, layout.game.table.rules.turned_card == "dealer"
     due_next = layout.seats[sum(layout.sizes) % len(layout.seats)]
     for number, bundle in enumerate(bundles):
-        likely = random.choice([layout.game.round.dealer, due_next]) if owner is None else owner
+        likely = dealer if for_dealer else random.choice([dealer, due_next])
         seat = likely if number == 0 and random.random() < 0.6 else random.choice(layout.seats)
         suit = layout.trump if random.random() < 0.85 else random.choice(SUITS)
         cards = [rank + suit for rank in bundle]

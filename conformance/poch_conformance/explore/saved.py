@@ -12,7 +12,7 @@ from poch_conformance.files import FilePath, place
 from poch_conformance.protocol.codec import encode_reply, encode_request
 from poch_conformance.protocol.messages import State
 from poch_conformance.protocol.transcript import read_note, write_transcript
-from poch_conformance.referee.result import Failure, Result
+from poch_conformance.referee.result import Failure
 from poch_conformance.spec.rules import load_rules
 from poch_conformance.version import SPEC_VERSION
 
@@ -27,11 +27,6 @@ class Note(msgspec.Struct, omit_defaults=True):
     rule: str | None = None
     message: str = ""
     sample: dict[str, Any] | None = None
-
-
-def save_failures(result: Result, folder: FilePath) -> Result:
-    """Write each failure's game into the folder, and give the result with their paths."""
-    return attrs.evolve(result, failures=tuple(save(each, folder) for each in result.failures))
 
 
 def save(failure: Failure, folder: FilePath) -> Failure:

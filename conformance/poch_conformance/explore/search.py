@@ -33,6 +33,7 @@ from poch_ref import RuleSet
 
 EXAMPLES = "the spec's examples"
 SMALL_GAMES = "every small line of betting"
+CUT_SHORT = f"{SMALL_GAMES} cut short"
 BRINK = "a seat on the brink"
 
 _SHARES = {EXAMPLES: 12, BRINK: 11, HAND_RANKING_ORDER: 0.3, SMALL_GAMES: 40}
@@ -181,7 +182,7 @@ class Search:
     def _perform(self, scripts: Iterable[Script], *, whole: bool = False) -> Iterator[bool]:
         for script in scripts:
             played = Performance(self._session, improvise=not whole).play(script)
-            self._survey.cases[f"{SMALL_GAMES} cut short"] += whole and not played.faithful
+            self._survey.cases[CUT_SHORT] += whole and not played.faithful
             yield True
 
     def _compare(self) -> Iterator[bool]:

@@ -175,8 +175,10 @@ def _groups(hand: Hand) -> int:
 
 def _noted_rules(before: Game, game: Game, noted: Noted) -> list[str]:
     match noted.what:
-        case "trump" | "sits-out" | "deals-next":  # tested by what the next reply shows
-            return _ending_rules(game) if noted.what == "deals-next" else []
+        case "trump" | "sits-out":  # tested by the sweepstake, and by the next deal
+            return []
+        case "deals-next":  # who deals is tested by the next deal
+            return _ending_rules(game)
         case "leads":
             return list(_lead_rules(game, noted))
         case "stop":
