@@ -38,6 +38,8 @@ class Trial:
 class Restartable(LocalLink):
     """Like a child process, it has a new engine after a restart."""
 
+    can_restart = True
+
     def __init__(self, build):
         self.build = build
         super().__init__(build())

@@ -91,21 +91,14 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _identify(args: argparse.Namespace) -> "Identification":
-    from poch_conformance.checking.identify_house_rules import (
-        add_house_rules_of_engine,
-        add_house_rules_of_games,
-    )
-    from poch_conformance.identify.findings import REQUESTS, identify_engine, identify_transcript
-    from poch_conformance.identify.from_records import identify_records
+    from poch_conformance.checking.identify_file import identify_file
+    from poch_conformance.checking.identify_house_rules import add_house_rules_of_engine
+    from poch_conformance.identify.findings import REQUESTS, identify_engine
     from poch_conformance.protocol.child import ChildLink
-    from poch_conformance.records.read import Records, read_games
     from poch_conformance.report.progress import Workload, forecasting
 
     if args.transcript is not None:
-        notes: list[str] = []
-        if isinstance(games := read_games(args.transcript, notes.append), Records):
-            return identify_records(games.games, notes)
-        return add_house_rules_of_games(identify_transcript(games, notes))
+        return identify_file(args.transcript)
     seed, requests = effort(args, REQUESTS)
     with (
         ChildLink(args.command, args.timeout) as link,

@@ -111,6 +111,7 @@ class LocalLink:
     Messages cross as JSON all the same, so neither side sees the other change a value later.
     """
 
+    can_restart = False
     meanwhile: Callable[[], None] | None = None
 
     def __init__(self, adapter: Adapter) -> None:

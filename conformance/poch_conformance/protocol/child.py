@@ -45,6 +45,7 @@ class ChildLink:
     way, and the time-out starts when it returns. If it raises, the process is ended.
     """
 
+    can_restart = True
     meanwhile: Callable[[], None] | None = None
 
     def __init__(self, command: Sequence[str], timeout: float = 10) -> None:

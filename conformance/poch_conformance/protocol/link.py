@@ -15,6 +15,7 @@ class Link(Protocol):
 
     hello: Hello
     sent: int
+    can_restart: bool  # False if `restart` leaves the engine with all that it remembers
     meanwhile: Callable[[], None] | None  # work to do once a request is on its way
 
     def ask(self, request: Request) -> Reply:
