@@ -26,7 +26,7 @@ LAYERS = [  # a module imports only from its own package and from the layers bef
     {"records"},
     {"diagnosis", "live"},
     {"report", "strategies", "starter"},
-    {"hypothesis_tests", "identify"},
+    {"hypothesis_tests", "identify", "privacy"},
     {"checking", "vectors", "play"},
     {"ci", "diff"},
     {"cli", "pytest_plugin"},

@@ -57,7 +57,6 @@ class App(Engine):
             "sent": time.time(),
             "second": int(time.time()),
             "id": str(uuid.uuid4()),
-            "coin": random.SystemRandom().random() < 0.5,
             "seats": {uuid.uuid4().hex: seat for seat in range(2)},
             "hand": random.SystemRandom().sample(view["hand"], len(view["hand"])),
         }

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from poch_conformance.checking import privacy
 from poch_conformance.live.session import OutOfRequests, Session
+from poch_conformance.privacy.findings import Privacy
+from poch_conformance.privacy.views import ViewSearch
 from poch_conformance.protocol.child import ChildLink
 from poch_conformance.protocol.rulesets import rules_from_json
 
@@ -20,10 +21,10 @@ def listed_leaks():
 
 
 def leaks_found(rules, flags, seed=1):
-    found = {}
+    found = Privacy()
     with ChildLink([*ADAPTER, *flags]) as link, suppress(OutOfRequests):
         session = Session(link, rules_from_json(rules), REQUESTS, Random(seed))
-        for _ in privacy.search(session, Random(seed), found):
-            if found:
+        for _ in ViewSearch(session, Random(seed), found).steps():
+            if found.leaks:
                 break
-    return list(found)
+    return list(found.leaks)

@@ -23,6 +23,7 @@ from poch_conformance.misreadings.played_rules import (
     with_misreadings,
 )
 from poch_conformance.options.combinations import table_sizes
+from poch_conformance.privacy import peeking
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
 from poch_conformance.referee.result import Closest, Failure, RuleResult, Step
@@ -84,8 +85,10 @@ def conclude(
     failures = _with_shuffle(failures, attrs.evolve(task, played=played), survey)
     judged_by = None if played == task.rules else played
     failures += (
-        attrs.evolve(e, rule_set=task.rules, judged_by=judged_by) for e in survey.leaks.values()
+        attrs.evolve(e, rule_set=task.rules, judged_by=judged_by) for e in survey.privacy.failures()
     )
+    if why := survey.privacy.why_no_pass(has_computer_players=bool(survey.own_seats.choosing)):
+        unearned["2.13"] = RuleResult("not-reached", reason=why)
     closest = _closest(task.rules, played, named, failures) if failures else None
     return Conclusion(survey, failures, rest, unearned, closest)
 
@@ -171,6 +174,11 @@ def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:
         )
     if own := survey.own_seats.note_for_report():
         yield own
+    if pairs := survey.privacy.peeks.pairs.total():
+        yield (
+            f"In {pairs:,} pairs of twin games, the computer players were tested for using hidden"
+            f" cards (2.13), with a false-alarm chance under {peeking.FALSE_ALARM:g}."
+        )
     if survey.unseated:
         sizes = ", ".join(map(str, sorted(survey.unseated)))
         yield f"The adapter answered `unsupported` to a table of {sizes}, which went unchecked."

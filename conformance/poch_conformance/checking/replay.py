@@ -10,7 +10,6 @@ from random import Random
 import attrs
 from msgspec.structs import replace
 
-from poch_conformance.checking import privacy
 from poch_conformance.checking.check import DEFAULT_REQUESTS, LONG_REQUESTS, Plan, check_link
 from poch_conformance.checking.saved import NOTE_FORMAT, Note, note_of, shown_in
 from poch_conformance.diagnosis.blame import blame
@@ -21,6 +20,8 @@ from poch_conformance.generate.game_script import GameScript
 from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import without_differences
+from poch_conformance.privacy import twins
+from poch_conformance.privacy.replaying import played_again
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import Link, LinkDown
@@ -72,7 +73,7 @@ def replay(
     parts = list(_by_rule_set(exchanges, rules, link.hello, path))
     if not parts:
         raise InputError(f"{place(path)}: the file holds no game to play again.")
-    if note.rule == privacy.RULE:
+    if note.rule == twins.RULE:
         shown, played = None, _twins_again(link, *parts[0], note)
     else:
         shown = saved_fault(path, laws) if note.rule else None
@@ -86,7 +87,7 @@ def replay(
         error = f"{place(path, flaw.line)}: {_flaw_text(flaw)}"
     elif played.partial or not played.faithful:
         error = f"The replay stopped early: {played.partial}" if played.partial else NOT_REPRODUCED
-    elif notes or (note.rule in spec_rules().keys() - {privacy.RULE} and not shown):
+    elif notes or (note.rule in spec_rules().keys() - {twins.RULE} and not shown):
         error = f"{place(path)}: the saved game is cut off before its fault, so it shows nothing."
     elif not note.repeatable:
         error = NOT_REPEATED
@@ -182,7 +183,7 @@ def _twins_again(link: Link, asked: RuleSet, exchanges: list[Exchange], note: No
     for rules in dict.fromkeys([note.judged_by(asked), asked]):
         session = Session(link, rules, math.inf, Random(0), asked=asked)
         try:
-            leaks = privacy.played_again(session, exchanges, note.judged_by(asked))
+            leaks = played_again(session, exchanges, note.judged_by(asked))
         except (LinkDown, KeyboardInterrupt) as stop:
             return _Replay(faithful=False, partial=str(stop) or "interrupted")
         if leaks is not None:

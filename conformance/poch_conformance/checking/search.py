@@ -9,7 +9,6 @@ from random import Random
 
 import attrs
 
-from poch_conformance.checking import privacy
 from poch_conformance.checking.conjunctions import games_with_news
 from poch_conformance.checking.survey import Carried, Survey, Task
 from poch_conformance.diagnosis.watcher import Exclusions
@@ -26,6 +25,7 @@ from poch_conformance.live.session import OutOfRequests, Session
 from poch_conformance.misreadings.house_rules import unplayable
 from poch_conformance.misreadings.played_rules import misreadings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE
+from poch_conformance.privacy import peeking, views
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
@@ -39,6 +39,7 @@ NEWS = "conditions that had not yet met"
 LONG_BETTING, LONG_GAME = "very long bettings", "a very long game"
 HOPELESS = "the engine is wrong nearly everywhere: mend these faults first"
 TWINS = "twin games, for privacy"
+PEEKS = "twin games, for computer players"
 COMPARISONS = "comparisons of hands"
 
 # Its name, its share of the requests, and an iterator that plays some of it at each step.
@@ -49,7 +50,12 @@ _LATE = {LONG_BETTING: 0.05, LONG_GAME: 0.3}  # costly, so they wait for this pa
 _LEAST_FOR_LENGTH = 8000  # requests
 _ALL_SHARES = 130  # roughly
 _LEAST_PLAYED = 0.56  # of its share, before an activity may stop
-_LEAST_OF_A_SHARE = {"the shuffle": 0.9, TWINS: 0.9, NEWS: 1.5}  # these keep finding something new
+_LEAST_OF_A_SHARE = {
+    "the shuffle": 0.9,
+    TWINS: 0.9,
+    PEEKS: 0.9,
+    NEWS: 1.5,
+}  # these keep finding something new
 _PATIENCE = 600  # requests, after which the search gives up an engine that has
 _OWN_MOVES_PER_REQUEST = 8
 _WRONG_PER_RIGHT = 3  # more than so many wrong replies for each move that it got right
@@ -84,6 +90,7 @@ class Search:
         self._last_round: tuple[msg.Dealt, list[str]] | None = None  # its deal, and cards played
         self._balance = self._watched = self._wrong = 0
         self._pause = math.inf
+        self._seeds, self._seed_is_fresh = set[int | None](), True
 
     def run(self) -> Survey:
         survey, sizes = self._survey, set(self._session.sizes)
@@ -122,7 +129,11 @@ class Search:
         for name in activities:
             spent.setdefault(name, _LATE.get(name, 0) * self._budget / _ALL_SHARES)
         survey.unfinished = {EXAMPLES, SMALL_GAMES} & activities.keys()
+        awaits_players = self._session.can >= peeking.NEEDS and self._task.search != "hypothesis"
         while self._session.sizes and not survey.paused:
+            if awaits_players and survey.own_seats.choosing:
+                activities[PEEKS], awaits_players = self._peeking(), False
+                spent.setdefault(PEEKS, 0)
             name = min(activities, key=spent.__getitem__)
             if self._shows_nothing_new(name):
                 del activities[name]
@@ -158,6 +169,11 @@ class Search:
         survey.evidence.catch_up()
         return not self._exclusions.pending
 
+    def _peeking(self) -> Activity:
+        found, tables = self._survey.privacy.peeks, self._survey.own_seats.choosing
+        search = peeking.PeekSearch(self._session, self._random(PEEKS), found, tables)
+        return PEEKS, 18, search.steps()
+
     def _hypothesis_activities(self) -> Iterator[Activity]:
         def counter(name: str) -> Callable[[], None]:
             return lambda: self._survey.cases.update([name])
@@ -183,8 +199,9 @@ class Search:
             yield LONG_GAME, 8, islice(self._play(LONG_GAME, endless_game(self._budget)), 1)
         if session.can >= near_broke.NEEDS:
             yield NEWS, 10, self._perform(games_with_news(session, self._random(NEWS)))
-        if session.can >= privacy.NEEDS:
-            yield TWINS, 18, privacy.search(session, self._random(TWINS), self._survey.leaks)
+        if session.can >= views.NEEDS:
+            twins = views.ViewSearch(session, self._random(TWINS), self._survey.privacy)
+            yield TWINS, 18, twins.steps()
         if "rank" in session.can:
             yield COMPARISONS, 0.3, self._compare()
         if session.can >= near_broke.NEEDS and not self._rules.debt:
@@ -236,12 +253,17 @@ class Search:
         survey, found = self._survey, self._session.referee.found
         survey.declined.note(exchange)
         if type(reply) is msg.Dealt:
-            if isinstance(request, msg.DealRequest) and request.hands is None:
+            if (
+                isinstance(request, msg.DealRequest)
+                and request.hands is None
+                and self._seed_is_fresh
+            ):
                 self._count_deal(exchange, reply)
             self._last_round = reply, []
             self._note_state(reply.state)
-        elif type(request) is msg.NewRequest:
-            self._last_round = None
+        elif type(request) is msg.NewRequest:  # a seed that is sent again may bring the same deals
+            self._last_round, self._seed_is_fresh = None, request.seed not in self._seeds
+            self._seeds.add(request.seed)
         elif type(reply) is State:
             self._note_state(reply)
             if self._last_round and type(request) is msg.MoveRequest and request.move[:4] == "play":

@@ -9,10 +9,10 @@ from poch_conformance.checking.shuffle import Sample
 from poch_conformance.diagnosis.watcher import Rival
 from poch_conformance.live.declined import Declined
 from poch_conformance.live.own_seats import OwnSeats
+from poch_conformance.privacy.findings import Privacy
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.referee.evidence import Evidence
-from poch_conformance.referee.result import Failure
 from poch_ref import RuleSet
 
 
@@ -73,7 +73,7 @@ class Survey:
     declined: Declined = attrs.Factory(Declined)
     carried: Carried = attrs.Factory(Carried)
     own_seats: OwnSeats = attrs.Factory(OwnSeats)
-    leaks: dict[str, Failure] = attrs.Factory(dict)  # of what a view must not hold, by where
+    privacy: Privacy = attrs.Factory(Privacy)
     paused: bool = False  # the leg ended before its requests did
     hopeless: bool = False  # and that was because nearly every reply was wrong
     lists_moves: bool = False
@@ -93,7 +93,7 @@ class Survey:
         self.declined.merge(other.declined)
         self.carried.merge(other.carried)
         self.own_seats.merge(other.own_seats)
-        self.leaks = other.leaks | self.leaks
+        self.privacy.merge(other.privacy)
         self.paused |= other.paused
         self.hopeless |= other.hopeless
         self.lists_moves |= other.lists_moves

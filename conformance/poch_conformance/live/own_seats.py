@@ -4,8 +4,11 @@ from collections import Counter
 
 import attrs
 
+from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.protocol.messages import State
+from poch_conformance.protocol.notation import only_move
 from poch_conformance.referee.result import Step
+from poch_ref import Game
 
 _ENOUGH_SKIPS = 10
 _ENOUGH_STATES = 150  # at one table: if every seat had a turn by then, none is the engine's
@@ -18,6 +21,9 @@ class OwnSeats:
     """`skipped` counts the choices that a seat was due, in replies that did not stop for it."""
 
     told: set[Place] = attrs.Factory(set)
+    choosing: set[int] = attrs.Factory(
+        set
+    )  # tables at which it has made a move that was not forced
     asked: set[Place] = attrs.Factory(set)
     skipped: Counter[Place] = attrs.Factory(Counter)
     states: Counter[int] = attrs.Factory(Counter)
@@ -29,11 +35,14 @@ class OwnSeats:
             self.asked.add((players, state.turn))
         if state.made:
             self.told.update((players, each.seat) for each in state.made)
+            if players not in self.choosing and not all(map(_is_forced, step.games[:-1])):
+                self.choosing.add(players)
         elif wrong and step.games and (due := step.games[-1].turn) not in (None, state.turn):
             self.skipped[players, due or 0] += 1
 
     def merge(self, other: "OwnSeats") -> None:
         self.told |= other.told
+        self.choosing |= other.choosing
         self.asked |= other.asked
         self.skipped.update(other.skipped)
         self.states.update(other.states)
@@ -63,6 +72,10 @@ class OwnSeats:
             f"The engine plays {_seats(own)} itself. Their moves were judged, but the suite could"
             f" not choose them, and tried illegal moves {where}."
         )
+
+
+def _is_forced(game: Game) -> bool:
+    return only_move(legal_moves(game)) is not None
 
 
 def silent_seats_text(seats: list[int], players: int) -> str:

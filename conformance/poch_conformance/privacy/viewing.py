@@ -1,5 +1,6 @@
 """Plays a game on an engine, and asks at some of its moments what one seat is shown."""
 
+import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -8,14 +9,15 @@ import attrs
 from msgspec.structs import replace
 
 from poch_conformance.generate.illegal_moves import is_legal
-from poch_conformance.generate.twins import knowledge, move_in
 from poch_conformance.live.session import Session
-from poch_conformance.properties.privacy import Parts, parts_of
+from poch_conformance.privacy.twins import knowledge, move_in
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.notation import move_text
 from poch_conformance.protocol.states import state_in
 from poch_conformance.referee.result import Step
 from poch_ref import Game
+
+Chooser = Callable[[Game, int], msg.PlayRequest | None]  # also gets how many happenings are done
 
 
 class Happening(NamedTuple):
@@ -47,11 +49,11 @@ class Viewing:
                 views.add(len(course))
         return Viewing(new, last.seat, tuple(course), frozenset(views))
 
-    def with_hands(self, hands: msg.Hands) -> "Viewing":
+    def with_hands(self, hands: msg.Hands, turned: str) -> "Viewing":
         """The same, with other hands in the last deal."""
         course = list(self.course)
         at = max(at for at, each in enumerate(course) if type(each.request) is msg.DealRequest)
-        course[at] = Happening(replace(course[at].request, hands=hands))
+        course[at] = Happening(msg.DealRequest(hands, turned))
         return attrs.evolve(self, course=tuple(course))
 
 
@@ -70,8 +72,8 @@ class Moment:
         return viewing
 
     @cached_property
-    def parts(self) -> Parts:
-        return parts_of(self.view)
+    def text(self) -> str:
+        return json.dumps(self.view)
 
     @cached_property
     def round(self) -> tuple[Step, ...]:
@@ -89,6 +91,10 @@ class Moment:
         same_pace = [*map(_pace, self.steps)] == [*map(_pace, other.steps)]
         return same_pace and knowledge(self.games, seat) == knowledge(other.games, seat)
 
+    def is_repeat_of(self, other: "Moment") -> bool:
+        same_cards = self.games[0].hands == other.games[0].hands
+        return same_cards and self.viewing.course == other.viewing.course and self.is_twin_of(other)
+
 
 def _pace(step: Step) -> object:
     state = state_in(step.exchange.reply)
@@ -99,8 +105,8 @@ def _happenings(step: Step) -> Iterator[Happening]:
     request, reply, _ = step.exchange
     if isinstance(reply, msg.Refused) and isinstance(request, msg.MoveRequest):
         yield Happening(msg.MoveRequest(request.seat, request.move), refused=True)
-    if isinstance(reply, msg.Dealt):
-        yield Happening(msg.DealRequest(reply.hands, reply.turned))
+    if isinstance(reply, msg.Dealt) and isinstance(request, msg.DealRequest):
+        yield Happening(msg.DealRequest(request.hands, request.turned))
     for moved in map(move_in, step.games[isinstance(reply, msg.Dealt) :]):
         yield Happening(msg.MoveRequest(moved.seat, move_text(moved.move)))
 
@@ -121,24 +127,33 @@ def watch(
     session: Session,
     new: msg.NewRequest,
     seat: int,
-    choose: Callable[[Game, int], msg.PlayRequest | None],
-    looks: Callable[[Game, int], bool],
+    choose: Chooser,
+    looks: Callable[[Game, int], bool] = lambda *_: True,
 ) -> dict[int, Moment]:
-    """The seat's views, by the number of happenings before each. The callbacks get that too."""
+    """The seat's views, by the number of happenings before each. `looks` gets that too."""
     moments: dict[int, Moment] = {}
-    if not session.start(new):
-        return moments
-    steps, done, referee = [session.step], 0, session.referee
-    while not referee.found and (game := session.game) and (request := choose(game, done)):
-        reply = session.ask(request)
-        steps.append(session.step)
-        if referee.found or not referee.start or not state_in(reply):
-            break
-        done += len([*_happenings(session.step)])
-        game, *lookalikes = referee.points or (game,)
-        if game.turn is not None and not lookalikes and looks(game, done):
+    steps, referee = list[Step](), session.referee
+    for step, done in play(session, new, choose):
+        steps.append(step)
+        game, *lookalikes = referee.points or (None,)
+        if game and game.turn is not None and not lookalikes and looks(game, done):
             if not isinstance(viewed := session.ask(msg.ViewRequest(seat)), msg.Viewed):
                 break
             steps.append(session.step)
+            assert referee.start is not None
             moments[done] = Moment(tuple(steps), referee.start, viewed.view)
     return moments
+
+
+def play(session: Session, new: msg.NewRequest, choose: Chooser) -> Iterator[tuple[Step, int]]:
+    """Each step that the engine gets right, with the number of happenings up to its end."""
+    if not session.start(new):
+        return
+    done, referee = 0, session.referee
+    yield session.step, done
+    while not referee.found and (game := session.game) and (request := choose(game, done)):
+        reply = session.ask(request)
+        if referee.found or not state_in(reply):
+            return
+        done += len([*_happenings(session.step)])
+        yield session.step, done

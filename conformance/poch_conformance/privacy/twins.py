@@ -9,6 +9,9 @@ from poch_conformance.protocol.messages import Hands
 from poch_conformance.protocol.notation import only_move
 from poch_ref import Game, Play
 from poch_ref.events import Contested, Moved, Paid
+from poch_ref.ranking import best_set, ranks_in_order
+
+RULE = "2.13"
 
 _TRIES = 12
 
@@ -25,7 +28,11 @@ def knowledge(games: Sequence[Game], seat: int) -> list[object]:
 
 def _shown(games: Sequence[Game]) -> Iterator[tuple[int, str]]:
     """The cards that everyone may have seen, each with its holder."""
-    hands, trump = games[0].hands, games[0].round.trump
+    hands, trump, rules = games[0].hands, games[0].round.trump, games[0].table.rules
+    if rules.base == "boxed" and games[-1].phase == "play":  # every best set may be shown
+        for seat in games[0].round.seats:
+            _, rank = best_set(hands[seat], ranks_in_order(rules))
+            yield from ((seat, card) for card in hands[seat] if card[0] == rank)
     for event in (event for game in games for event in game.events):
         if isinstance(event, Moved) and isinstance(event.move, Play):
             yield event.seat, event.move.card
@@ -79,6 +86,19 @@ def _played_with(start: Game, hands: Hands, games: Sequence[Game]) -> list[Game]
     except UNPLAYABLE:
         return None
     return again if again[-1].turn is not None else None
+
+
+def changes_between(game: Game, twin: Game) -> str:
+    """How the twin's hands differ, in words."""
+
+    def lacking(hand: Sequence[str], other: Sequence[str]) -> str:
+        return " ".join(sorted({*hand} - {*other}))
+
+    return "; ".join(
+        f"seat {seat} has {lacking(new, old)} for {lacking(old, new)}"
+        for seat, (old, new) in enumerate(zip(game.hands, twin.hands, strict=True))
+        if {*old} != {*new}
+    )
 
 
 def move_in(game: Game) -> Moved:

@@ -1,0 +1,47 @@
+"""What the search for leaks has found, and whether rule 2.13 has earned a pass."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import attrs
+
+from poch_conformance.privacy.peeking import Peeks
+from poch_conformance.referee.result import Failure
+from poch_conformance.text import printable
+
+PHASES = {"bet": "betting", "play": "play-out"}
+
+_PARTS_NAMED = 3
+
+
+@attrs.define
+class Privacy:
+    leaks: dict[str, Failure] = attrs.Factory(dict)  # by the field of the view that has each
+    uncompared: dict[str, str] = attrs.Factory(dict)  # by the place in the view: why
+    card_ids: dict[str, str] = attrs.Factory(dict)  # the same, for ids that may stand for cards
+    compared: Counter[str] = attrs.Factory(Counter)  # pairs of views, by phase
+    peeks: Peeks = attrs.Factory(Peeks)
+
+    def merge(self, other: "Privacy") -> None:
+        self.leaks = other.leaks | self.leaks
+        self.uncompared = other.uncompared | self.uncompared
+        self.card_ids = other.card_ids | self.card_ids
+        self.compared.update(other.compared)
+        self.peeks.merge(other.peeks)
+
+    def failures(self) -> Iterator[Failure]:
+        yield from self.leaks.values()
+        yield from self.peeks.failures()
+
+    def why_no_pass(self, *, has_computer_players: bool) -> str | None:
+        """What was left out of the comparison, besides times and opaque ids."""
+        doubts = self.uncompared | self.card_ids
+        named = [f"`{printable(place)}` {why}" for place, why in doubts.items()]
+        if more := len(named[_PARTS_NAMED:]):
+            named[_PARTS_NAMED:] = [f"{more} more could not be compared either"]
+        if has_computer_players and (doubt := self.peeks.doubt()):
+            named.append(doubt)
+        for phase, name in PHASES.items():
+            if not self.compared[phase] and not named:
+                named.append(f"needs more requests, to compare views in the {name}")
+        return "; ".join(named) or None
