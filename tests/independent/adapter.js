@@ -6,15 +6,18 @@ const { parseArgs } = require("node:util");
 const { FAULTS: FIRST_FAULTS } = require("./faults.js");
 const { HARD_FAULTS } = require("./hard_faults.js");
 const { LEAKS } = require("./leaks.js");
+const { PLAYERS } = require("./players.js");
 const { Rules } = require("./rules.js");
 const { Server } = require("./server.js");
+const { SHAPES, ShapedServer } = require("./shapes.js");
 
 const FAULTS = [...FIRST_FAULTS, ...HARD_FAULTS];
 const ABILITIES = ["deal", "stacks", "pools", "dealer", "rank", "view"];
 const USAGE = `usage: node adapter.js [--rules JSON]... [--can ${ABILITIES} | --can none] [--no-legal]
          [--forced waits|makes|sometimes] [--ignore-seed] [--fault ID]... [--list-faults]
          [--humans SEAT,... | --humans none] [--made all|choices|nothing]
-         [--noisy] [--leak ID]... [--list-leaks]`;
+         [--noisy] [--leak ID]... [--list-leaks]
+         [--shape ID] [--list-shapes] [--player ID] [--list-players]`;
 const FLAGS = {
   rules: { type: "string", multiple: true },
   can: { type: "string" },
@@ -28,11 +31,22 @@ const FLAGS = {
   noisy: { type: "boolean" },
   leak: { type: "string", multiple: true },
   "list-leaks": { type: "boolean" },
+  shape: { type: "string" },
+  "list-shapes": { type: "boolean" },
+  player: { type: "string" },
+  "list-players": { type: "boolean" },
 };
 
 function oneOf(known, value, flag) {
   if (!known.includes(value)) throw new Error(`${flag} does not know ${JSON.stringify(value)}`);
   return value;
+}
+
+/** The entry with this id, or null if the flag is not given. */
+function readEntry(entries, id, flag) {
+  if (id === undefined) return null;
+  oneOf(entries.map((entry) => entry.id), id, flag);
+  return entries.find((entry) => entry.id === id);
 }
 
 function readRules(text) {
@@ -57,6 +71,7 @@ function readSettings() {
   const ids = FAULTS.map((fault) => fault.id);
   const leakIds = LEAKS.map((leak) => leak.id);
   const humans = readHumans(values.humans);
+  if (values.shape && (values.noisy || values.leak)) throw new Error("--shape replaces the view of --noisy and --leak");
   return {
     rules: values.rules?.map(readRules) ?? ["boxed", "historic", "modern"].map((base) => ({ base })),
     can: can.map((ability) => oneOf(ABILITIES, ability, "--can")),
@@ -71,6 +86,10 @@ function readSettings() {
     noisy: Boolean(values.noisy),
     leaks: (values.leak ?? []).map((id) => oneOf(leakIds, id, "--leak")),
     listLeaks: Boolean(values["list-leaks"]),
+    shape: readEntry(SHAPES, values.shape, "--shape"),
+    listShapes: Boolean(values["list-shapes"]),
+    player: readEntry(PLAYERS, values.player, "--player"),
+    listPlayers: Boolean(values["list-players"]),
   };
 }
 
@@ -96,9 +115,13 @@ function main() {
     console.log(JSON.stringify(settings.listFaults ? FAULTS : LEAKS, null, 2));
     return;
   }
+  if (settings.listShapes || settings.listPlayers) {
+    console.log(JSON.stringify(settings.listShapes ? SHAPES : PLAYERS, null, 2));
+    return;
+  }
   for (const fault of FAULTS) if (settings.faults.includes(fault.id)) fault.install();
   for (const leak of LEAKS) if (settings.leaks.includes(leak.id)) leak.install();
-  const server = new Server(settings);
+  const server = settings.shape ? new ShapedServer(settings) : new Server(settings);
   readline.createInterface({ input: process.stdin }).on("line", (line) => {
     process.stdout.write(`${JSON.stringify(reply(server, line))}\n`);
   });

@@ -96,8 +96,8 @@ class Server {
 
   /** The move that is made unasked, or null if the engine waits. */
   ownMove() {
-    const { game, settings: { forced } } = this;
-    if (game.stage && !this.isHuman(game.stage.turn)) return game.forcedMove() ?? chooseMove(game);
+    const { game, settings: { forced, player } } = this;
+    if (game.stage && !this.isHuman(game.stage.turn)) return game.forcedMove() ?? (player?.choose ?? chooseMove)(game);
     return forced === "makes" || (forced === "sometimes" && this.whim.below(3) > 0) ? game.forcedMove() : null;
   }
 

@@ -1,0 +1,57 @@
+// `--shape ID`: the list of shapes, and a server whose views take one of them (9.14).
+"use strict";
+
+const honest = require("./honest_shapes.js");
+const leaky = require("./leaky_shapes.js");
+const { Room } = require("./room.js");
+const { Unplayable } = require("./rules.js");
+const { Server } = require("./server.js");
+const { sightOf } = require("./sight.js");
+
+// Mixed, so that an id does not tell whether its shape leaks.
+const SHAPES = [
+  honest.firebase, leaky.colouredBacks, leaky.liveCards, honest.socketIo, honest.relay, leaky.staleReveal,
+  honest.sealedState, leaky.wholeCollection, honest.htmlPage, honest.colyseus, leaky.patchPaths, leaky.signedToken,
+  leaky.loneWinner, honest.boardgameIo, leaky.serialIds, honest.handHistory, honest.nakama, honest.filteredPatches,
+  leaky.derivedField, leaky.generatorState, honest.reduxStore, leaky.wrongAudience, honest.liveView,
+  leaky.sortedInPlace,
+].map((shape, i) => ({
+  id: `s${String(i + 1).padStart(2, "0")}`,
+  leaks: Object.values(leaky).includes(shape),
+  ...shape,
+}));
+
+class ShapedServer extends Server {
+  new(request) {
+    const reply = super.new(request);
+    const { game } = this;
+    this.room = new Room(game);
+    this.trackDocuments();
+    // On the game itself, so that the moves that are made unasked are noted too.
+    for (const action of ["deal", "move"]) {
+      const act = game[action].bind(game);
+      game[action] = (...args) => {
+        const result = act(...args);
+        this.room.touch();
+        this.trackDocuments();
+        return result;
+      };
+    }
+    return reply;
+  }
+
+  /** Only a shape that sends patches has a `document`. */
+  trackDocuments() {
+    const { room, settings: { shape } } = this;
+    if (!shape.document) return;
+    for (const seat of this.game.seats) room.track(seat, shape.document(sightOf(room, seat), room));
+  }
+
+  view({ seat }) {
+    this.need("view");
+    if (!this.game.seats.includes(seat) || !this.isHuman(seat)) throw new Unplayable("the seat has no player");
+    return { view: this.settings.shape.render(sightOf(this.room, seat), this.room) };
+  }
+}
+
+module.exports = { SHAPES, ShapedServer };
