@@ -19,7 +19,7 @@ from poch_conformance.privacy.unpacking import NUMBER
 
 _LEFT_OUT = "(a time or an id)"
 _LONGEST_READ = 2000  # characters of one word
-_SHORTEST_UNIQUE = 6  # two shorter ids may be equal by chance, as two counters can be
+_SHORTEST_UNIQUE = 6  # two shorter numbers may be equal by chance, as two counters can be
 
 
 class About(IntEnum):
@@ -66,20 +66,29 @@ class Comparison:
         return any(each in self.ours.facts or each in self.theirs.facts for each in self.suspects)
 
 
-def compare(runs: Sequence[tuple[bool, object]], noise: Noise) -> Comparison:
-    """`runs` has each view in the order of playing, and whether it is the twin's."""
-    views = [view for _, view in runs]
+class Run(NamedTuple):
+    is_twin: bool
+    view: object
+    before_the_deal: object
+
+
+def compare(runs: Sequence[Run], noise: Noise) -> Comparison:
+    """`runs` come in the order in which they were played."""
+    views, earlier = [run.view for run in runs], [run.before_the_deal for run in runs]
     unchanging = set.intersection(*({*texts_in(view)} for view in views))
-    trees = list(map(Splitter(unchanging).split, views))
-    ids = noise.ids_among([{p.word for p in tree.leaves() if not p.is_number} for tree in trees])
-    trees = list(map(Splitter(unchanging, ids).split, views)) if ids else trees
-    leaves = [list(tree.leaves()) for tree in trees]
-    ids |= noise.ids_among([{part.name for part in run if part.is_number} for run in leaves])
-    sides = [[at for at, (side, _) in enumerate(runs) if side == each] for each in (False, True)]
+    ids = [set[object]() for _ in runs]
+    for numbers in (False, True):  # words come first: a number's place is told without their ids
+        splitters = [Splitter(unchanging, each) for each in ids]
+        trees = [each.split(view) for each, view in zip(splitters, views, strict=True)]
+        before = (each.split(view) for each, view in zip(splitters, earlier, strict=True))
+        fresh = noise.ids_among([tree.names(numbers=numbers) for tree in trees])
+        labels = noise.labels_in([tree.names(numbers=numbers) for tree in before])
+        ids = [known | fresh | own for known, own in zip(ids, labels, strict=True)]
+    sides = [[at for at, run in enumerate(runs) if run.is_twin == each] for each in (False, True)]
     for side in sides:
-        noise.learn_clocks([leaves[at] for at in side])
+        noise.learn_clocks([list(trees[at].leaves()) for at in side])
     while True:
-        portraits = [_Painter(noise, ids).portrait(tree) for tree in trees]
+        portraits = [_Painter(noise, own).portrait(t) for own, t in zip(ids, trees, strict=True)]
         ours, theirs = ([portraits[at] for at in side] for side in sides)
         varying = _varying(each.facts for each in ours) | _varying(each.facts for each in theirs)
         if not (shuffled := _only_shuffled(varying, ours, theirs) - noise.unordered):
@@ -186,7 +195,7 @@ class _Painter:
             for other in (each for each in firsts if each is not part):
                 link = f"{part.path} has the same id as {other.path}"
                 self._portrait.clues[Fact(About.LINK, min(part.place, other.place), link)] = True
-        if len(word) >= _SHORTEST_UNIQUE:
+        if len(word) >= _SHORTEST_UNIQUE or not word.isdigit():
             wholes = tuple(sorted((part.place, whole) for part, whole in mentions))
             for place in {place for place, _ in wholes}:
                 self._portrait.facts[Fact(About.LINK, place, wholes)] += 1

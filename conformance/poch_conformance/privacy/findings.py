@@ -10,6 +10,7 @@ from poch_conformance.referee.result import Failure
 from poch_conformance.text import printable
 
 PHASES = {"bet": "betting", "play": "play-out"}
+OTHER_SEED, LATER_ROUND = "another seed", "a later round"  # kinds of twin, besides the phases
 
 _PARTS_NAMED = 3
 
@@ -19,7 +20,7 @@ class Privacy:
     leaks: dict[str, Failure] = attrs.Factory(dict)  # by the field of the view that has each
     uncompared: dict[str, str] = attrs.Factory(dict)  # by the place in the view: why
     card_ids: dict[str, str] = attrs.Factory(dict)  # the same, for ids that may stand for cards
-    compared: Counter[str] = attrs.Factory(Counter)  # pairs of views, by phase
+    compared: Counter[str] = attrs.Factory(Counter)  # pairs of views, by kind of twin
     peeks: Peeks = attrs.Factory(Peeks)
 
     def merge(self, other: "Privacy") -> None:

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+import attrs
+
 from poch_conformance.generate.players import least_of, quickest_move
 from poch_conformance.misreadings.played_rules import legal_moves, logic_of
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.referee.follow import forced_from
 from poch_ref import Bet, Call, Game, Move, NameSuit, Pass, Play
+from poch_ref.events import Noted
 from poch_ref.ranking import ranks_in_order, strength
-from poch_ref.state import Betting
+from poch_ref.state import Betting, Stops, Suits, ThirtyOne
 
 _STRENGTHS = (
     "whether their hand is the best",
@@ -24,7 +27,8 @@ _OUTCOMES = (
     "whether another seat holds the next card",
     "how many cards of that suit the other seats hold",
     "whether the next seat can play a card",
-    "the chips that the next seat can then win",
+    "how many of the other seats could then play a card",
+    "whether the next seat can then end the run",
     "the cards that the other seats must then play",
     "the cards that they then get rid of",
     "whether they have the next choice too",
@@ -85,22 +89,27 @@ def _outcomes(tried: tuple[Game, Move]) -> tuple[int, ...]:
     after = logic.make_move(game, seat, move)
     *_, settled = forced_from(logic, after)
     replies = [] if after.turn in (None, seat) else [*map(least_of, legal_moves(after))]
-    wins = [
-        logic.make_move(after, after.turn, each).stacks[after.turn or 0]
-        - after.stacks[after.turn or 0]
-        for each in replies
-    ]
+    events = (e for each in replies for e in logic.make_move(after, after.turn, each).events)
     own_left = len(settled.hands[seat])
     return (
         following in hidden,
         sum(each[1] == suit for each in hidden),
         any(isinstance(each, Play) for each in replies),
-        max(wins, default=0),
+        sum(_can_play(after, other) for other in after.round.seats if other != seat),
+        any(isinstance(each, Noted) and each.what in ("stop", "goes-out") for each in events),
         len(hidden) - (sum(map(len, settled.hands)) - own_left),
         len(game.hands[seat]) - own_left,
         settled.turn == seat,
         _played_out(settled).stacks[seat],
     )
+
+
+def _can_play(game: Game, seat: int) -> bool:
+    """Whether the seat would have a card to play, if it were its turn."""
+    if not isinstance(game.stage, Stops | Suits | ThirtyOne):
+        return False
+    moves = legal_moves(attrs.evolve(game, stage=attrs.evolve(game.stage, turn=seat)))
+    return any(isinstance(each, Play) and each.card in game.hands[seat] for each in moves)
 
 
 def _played_out(game: Game) -> Game:

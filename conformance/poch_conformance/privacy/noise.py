@@ -38,6 +38,7 @@ class Noise:
     clocks: set[tuple[str, str]] = attrs.Factory(set)  # places in which a time has changed
     unordered: set[str] = attrs.Factory(set)  # places of lists that come in any order
     _varied: Counter[object] = attrs.Factory(Counter)  # in how many games, by a part's name
+    _labels: set[object] = attrs.Factory(set)
     _varying: set[object] = attrs.Factory(set)  # in this game
 
     def next_game(self) -> None:
@@ -54,6 +55,14 @@ class Noise:
         self._varying |= varying
         fresh = (name for name in varying - back if self._varied[name] < _COMMON)
         return set(filter(_could_be_an_id, fresh))
+
+    def labels_in(self, runs: Sequence[set[object]]) -> list[set[object]]:
+        """Of the names in each view before the deal, those that are drawn anew for each game.
+
+        A guest's name, say, was chosen before the engine knew the cards, so it is as good as an id.
+        """
+        self._labels |= set[object]().union(*runs) - set.intersection(*runs)
+        return [names & self._labels for names in runs]
 
     def learn_clocks(self, runs: Sequence[Sequence[Part]]) -> None:
         """`runs` has the leaves of each run of one and the same game."""

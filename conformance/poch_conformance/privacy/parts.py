@@ -33,6 +33,10 @@ class Part:
         """What is the same wherever this value comes again. A number means little elsewhere."""
         return (self.place, self.after, self.word) if self.is_number else self.word
 
+    def names(self, *, numbers: bool) -> set[object]:
+        """Those of all its numbers, or of all its other words."""
+        return {part.name for part in self.leaves() if part.is_number == numbers}
+
     def leaves(self) -> Iterator["Part"]:
         waiting = [self]
         while waiting:

@@ -8,7 +8,7 @@ time. A player that looks is told by a lead that a fair coin would not give.
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from math import exp, log
+from math import exp, inf, log
 from random import Random
 from typing import NamedTuple
 
@@ -20,7 +20,14 @@ from poch_conformance.generate.players import Players
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.privacy.gains import MEASURES, hidden_strengths, leads
-from poch_conformance.privacy.twins import RULE, changes_between, knowledge, move_in, twin_hands
+from poch_conformance.privacy.twins import (
+    RULE,
+    as_supplied,
+    changes_between,
+    knowledge,
+    move_in,
+    twin_hands,
+)
 from poch_conformance.privacy.viewing import play
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.notation import move_text, only_move
@@ -35,11 +42,15 @@ _STAKES = (0.3, 0.6, 0.9)  # the parts of its purse that each of three gamblers 
 _PROOF = 2 * len(MEASURES) / FALSE_ALARM  # Ville's inequality: a fair coin pays so well that seldom
 _DOUBT = 2 * len(MEASURES) / 1e-4
 _WORTH_A_LOOK = 25
-_FEWEST_PAIRS, _MOST_FIRST_TRIES = 24, 100
-_LONGEST_LOOK = 300  # tries in one step
+_FEWEST_PAIRS = 24
+_LONGEST_LOOK = 1500  # tries beyond this search's share of the requests
 _STEADY_RUNS = 14  # of each game, before its move counts as following from the cards
 _MOST_STEADY_TRIES = 40
 _CARDS = ("any_cards", "any_cards", "sets", "no_prizes")
+
+Spot = tuple[str, int]  # a phase, and how many of the engine's own choices in it come first
+_SPOTS = [*(("bet", skipped) for skipped in range(3)), *(("play", each) for each in range(8))]
+_HOPE = 0.5
 
 
 class Choice(NamedTuple):
@@ -47,6 +58,12 @@ class Choice(NamedTuple):
 
     steps: tuple[Step, ...]
     games: list[Game]
+
+    @property
+    def supplied(self) -> msg.Hands:
+        request = self.steps[1].exchange.request
+        assert isinstance(request, msg.DealRequest) and request.hands
+        return request.hands
 
     @property
     def move(self) -> str:
@@ -113,35 +130,46 @@ class PeekSearch:
         self, session: Session, random: Random, found: Peeks, tables: Collection[int]
     ) -> None:
         self._session, self._random, self._found, self._tables = session, random, found, tables
+        self._tried, self._differed = Counter[Spot](), Counter[Spot]()
         self._steady_tries = 0
 
-    def steps(self) -> Iterator[None]:
-        """A step goes on while a lead is growing, so that a short check can prove one too."""
-        found, tries, after_steady, phase = self._found, 0, 0, "bet"
-        while sizes := [size for size in self._session.sizes if size in self._tables]:
-            for _ in range(_LONGEST_LOOK):
-                self._try_a_pair(sizes, phase)
-                winnings, (measure, _) = found.lead()
-                if winnings >= _PROOF:
-                    return
-                tries += 1
-                is_early = found.pairs.total() < _FEWEST_PAIRS and tries < _MOST_FIRST_TRIES
-                after_steady += bool(found.steady)
-                if winnings >= _WORTH_A_LOOK or (winnings > 1 and 0 < after_steady < _LONGEST_LOOK):
-                    phase = MEASURES[measure]
-                else:
-                    phase = self._random.choice(["bet", "play"])
-                    if not is_early:
-                        break
-            yield
+    def steps(self, head_start: float = inf) -> Iterator[None]:
+        """A step goes on while a lead is growing, so that a short check can prove one too.
 
-    def _try_a_pair(self, sizes: Sequence[int], phase: str) -> None:
+        The first may use `head_start` requests to play enough pairs for a pass.
+        """
+        link, found = self._session.link, self._found
+        first_until, looked = link.sent + head_start, 0
+        while sizes := [size for size in self._session.sizes if size in self._tables]:
+            self._try_a_pair(sizes, self._next_spot())
+            winnings, (measure, suited) = found.lead()
+            if winnings >= _PROOF:
+                return
+            is_one_sided = (
+                found.signs[measure, suited] >= 2 and not found.signs[measure, not suited]
+            )
+            is_promising = winnings >= _WORTH_A_LOOK or is_one_sided or bool(found.steady)
+            is_early = found.pairs.total() < _FEWEST_PAIRS and link.sent < first_until
+            if not (is_early or is_promising) or (looked := looked + 1) > _LONGEST_LOOK:
+                yield
+
+    def _next_spot(self) -> Spot:
+        """More often one at which twins have brought different moves."""
+        weights = [
+            (self._differed[spot] + _HOPE / (1 + spot[1])) / (self._tried[spot] + 3)
+            for spot in _SPOTS
+        ]
+        return self._random.choices(_SPOTS, weights)[0]
+
+    def _try_a_pair(self, sizes: Sequence[int], spot: Spot) -> None:
         """The choice and the twin are picked without regard to the move, or the test would lean."""
-        session, random = self._session, self._random
+        session, random, (phase, skipped) = self._session, self._random, spot
+        self._tried[spot] += 1
         size = random.choice(sizes[:2] if random.random() < 0.8 else sizes)
         new = msg.NewRequest(size, None, session.fresh_seed(), dealer=random.randrange(size))
-        players = Players(random.choice(["quiet", "quiet", "showdown", "late"]), random)
-        skipped = random.choice([0, 0, 0, 1] if phase == "bet" else [0, 0, 1, 2, 3])
+        # A seat that comes to the showdown shows its hand, which leaves less to hide.
+        bold = random.random() < (0.6 if phase == "bet" else 0.15)
+        players = Players("showdown" if bold else "quiet", random)
 
         def choose(game: Game, done: int) -> msg.PlayRequest | None:
             if not done:
@@ -159,8 +187,11 @@ class PeekSearch:
                 break
         else:
             return
-        if (hands := self._other_hands(one)) and (other := self._again(one, hands, new.seed)):
-            self._judge(one, other)
+        if hands := self._other_hands(one):
+            hands = as_supplied(one.supplied, one.games[0].hands, hands)
+            if other := self._again(one, hands, new.seed):
+                self._differed[spot] += one.move != other.move
+                self._judge(one, other)
 
     def _other_hands(self, one: Choice) -> msg.Hands | None:
         """In the betting, the twin in which the other hands' strength is most unlike."""
@@ -231,7 +262,7 @@ class PeekSearch:
         That is no proof: a player may draw its lots from the order in which the cards lie.
         """
         for choice in choices * _STEADY_RUNS:
-            again = self._again(choice, choice.games[0].hands, self._session.fresh_seed())
+            again = self._again(choice, choice.supplied, self._session.fresh_seed())
             if again is None or again.move != choice.move:
                 return False
         return True

@@ -8,6 +8,7 @@ from poch_conformance.live.session import Session
 from poch_conformance.privacy import peeking, views
 from poch_conformance.privacy.findings import Privacy
 from poch_conformance.privacy.twins import RULE
+from poch_conformance.privacy.view_judge import ViewJudge
 from poch_conformance.privacy.viewing import Moment, Viewing, play_again
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange
@@ -33,7 +34,7 @@ def played_again(
         return None
     if viewings:
         _view_again(session, viewings, found)
-        is_clear = bool(found.compared) and not found.uncompared
+        is_clear = found.compared.total() > 0 and not found.uncompared
     else:  # one pair proves nothing about a computer player
         search = peeking.PeekSearch(session, Random(0), found.peeks, session.sizes)
         for _ in islice(search.steps(), _PEEKING_STEPS):
@@ -49,4 +50,4 @@ def _view_again(session: Session, viewings: Sequence[Viewing], found: Privacy) -
         tries = (play_again(session, viewing).get(len(viewing.course)) for _ in range(_TRIES))
         moments += islice(filter(None, tries), 1)
     if len(moments) == 2:
-        views.ViewSearch(session, Random(0), found).judge([(moments[0], moments[1])])
+        ViewJudge(session, found).judge([(moments[0], moments[1])])

@@ -1,6 +1,7 @@
 """Twin rounds: the same to one seat, though the cards that it cannot see lie otherwise."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from random import Random
 
 from poch_conformance.misreadings.played_rules import legal_moves, logic_of
@@ -20,7 +21,7 @@ def knowledge(games: Sequence[Game], seat: int) -> list[object]:
     """All that the seat may know of a round, given as the game after the deal and each move."""
     known: list[object] = [sorted(_shown(games))]
     for game in games:
-        own = game.hands[seat], legal_moves(game) if game.turn == seat else ()
+        own = {*game.hands[seat]}, {*legal_moves(game)} if game.turn == seat else ()
         table = game.round, game.stage, game.stacks, game.pools, [*map(len, game.hands)]
         known.append((game.events, table, own))
     return known
@@ -86,6 +87,12 @@ def _played_with(start: Game, hands: Hands, games: Sequence[Game]) -> list[Game]
     except UNPLAYABLE:
         return None
     return again if again[-1].turn is not None else None
+
+
+def as_supplied(asked: Hands, dealt: Hands, twin: Hands) -> Hands:
+    """The twin of hands that the engine has reordered, in the order in which they were supplied."""
+    exchange = dict(zip(chain(*dealt), chain(*twin), strict=True))
+    return tuple(tuple(exchange[card] for card in hand) for hand in asked)
 
 
 def changes_between(game: Game, twin: Game) -> str:

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from poch_conformance.generate.illegal_moves import is_legal
 from poch_conformance.live.session import Session
-from poch_conformance.privacy.twins import knowledge, move_in
+from poch_conformance.privacy.twins import as_supplied, knowledge, move_in
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.notation import move_text
-from poch_conformance.protocol.states import state_in
+from poch_conformance.protocol.states import same_hands, state_in
 from poch_conformance.referee.result import Step
 from poch_ref import Game
 
@@ -49,11 +49,13 @@ class Viewing:
                 views.add(len(course))
         return Viewing(new, last.seat, tuple(course), frozenset(views))
 
-    def with_hands(self, hands: msg.Hands, turned: str) -> "Viewing":
-        """The same, with other hands in the last deal."""
+    def with_hands(self, dealt: Game, hands: msg.Hands) -> "Viewing":
+        """The same, with other hands supplied for the last deal, which gave `dealt`."""
         course = list(self.course)
         at = max(at for at, each in enumerate(course) if type(each.request) is msg.DealRequest)
-        course[at] = Happening(msg.DealRequest(hands, turned))
+        asked = getattr(course[at].request, "hands", None) or dealt.hands
+        supplied = as_supplied(asked, dealt.hands, hands)
+        course[at] = Happening(msg.DealRequest(supplied, dealt.round.turned))
         return attrs.evolve(self, course=tuple(course))
 
 
@@ -70,6 +72,12 @@ class Moment:
         viewing = Viewing.of(self.steps)
         assert viewing is not None
         return viewing
+
+    @cached_property
+    def before_the_deal(self) -> object:
+        """What the seat was shown before the engine knew any card, if it was asked."""
+        reply = self.steps[1].exchange.reply
+        return reply.view if isinstance(reply, msg.Viewed) else None
 
     @cached_property
     def text(self) -> str:
@@ -92,7 +100,7 @@ class Moment:
         return same_pace and knowledge(self.games, seat) == knowledge(other.games, seat)
 
     def is_repeat_of(self, other: "Moment") -> bool:
-        same_cards = self.games[0].hands == other.games[0].hands
+        same_cards = same_hands(self.games[0].hands, other.games[0].hands)
         return same_cards and self.viewing.course == other.viewing.course and self.is_twin_of(other)
 
 
@@ -128,7 +136,7 @@ def watch(
     new: msg.NewRequest,
     seat: int,
     choose: Chooser,
-    looks: Callable[[Game, int], bool] = lambda *_: True,
+    looks: Callable[[Game, int], bool],
 ) -> dict[int, Moment]:
     """The seat's views, by the number of happenings before each. `looks` gets that too."""
     moments: dict[int, Moment] = {}
@@ -136,12 +144,14 @@ def watch(
     for step, done in play(session, new, choose):
         steps.append(step)
         game, *lookalikes = referee.points or (None,)
-        if game and game.turn is not None and not lookalikes and looks(game, done):
-            if not isinstance(viewed := session.ask(msg.ViewRequest(seat)), msg.Viewed):
+        is_in_play = game and game.turn is not None and not lookalikes
+        if game and (is_in_play or not done) and looks(game, done):
+            if isinstance(viewed := session.ask(msg.ViewRequest(seat)), msg.Viewed):
+                steps.append(session.step)
+                if done and referee.start:
+                    moments[done] = Moment(tuple(steps), referee.start, viewed.view)
+            elif done:
                 break
-            steps.append(session.step)
-            assert referee.start is not None
-            moments[done] = Moment(tuple(steps), referee.start, viewed.view)
     return moments
 
 
