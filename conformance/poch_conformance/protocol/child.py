@@ -46,6 +46,7 @@ class ChildLink:
     """
 
     can_restart = True
+    notes = ()
     meanwhile: Callable[[], None] | None = None
 
     def __init__(self, command: Sequence[str], timeout: float = 10) -> None:

@@ -1,6 +1,6 @@
 """The suite's end of a conversation with an adapter, wherever the adapter runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from poch_conformance.protocol.messages import Hello, Reply, Request
@@ -8,6 +8,10 @@ from poch_conformance.protocol.messages import Hello, Reply, Request
 
 class LinkDown(Exception):
     """The adapter broke so often, or for so long, that the run must stop."""
+
+
+class GameLost(LinkDown):
+    """The game in play cannot go on, and nobody is to blame. The link can take a `new`."""
 
 
 class Link(Protocol):
@@ -18,11 +22,16 @@ class Link(Protocol):
     can_restart: bool  # False if `restart` leaves the engine with all that it remembers
     meanwhile: Callable[[], None] | None  # work to do once a request is on its way
 
+    @property
+    def notes(self) -> Sequence[str]:
+        """What a report should say of the link itself."""
+
     def ask(self, request: Request) -> Reply:
         """Number the request, send it, and return the reply once its form is checked.
 
         After a `Broken` reply the game is lost, and the next request must be `new` or `rank`.
         It goes to a new process if the old one is unusable, or raises `LinkDown`.
+        After `GameLost` too, the next request must be `new` or `rank`.
         """
 
     def restart(self) -> None:
@@ -32,4 +41,4 @@ class Link(Protocol):
         """End the adapter and everything that it started."""
 
 
-Connect = Callable[[], Link]  # starts an adapter
+Connect = Callable[[], Link]  # starts an adapter, or greets a server

@@ -1,0 +1,176 @@
+"""The link to an engine behind a URL (9.16)."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from poch_conformance.errors import InputError
+from poch_conformance.protocol import jsonline
+from poch_conformance.protocol import messages as msg
+from poch_conformance.protocol.address import Headers
+from poch_conformance.protocol.child import MAX_LOSSES
+from poch_conformance.protocol.codec import decode_reply, encode_request, name_request, table_after
+from poch_conformance.protocol.connection import Answer, ConnectionLost
+from poch_conformance.protocol.link import GameLost, LinkDown
+from poch_conformance.protocol.losses import Losses
+from poch_conformance.protocol.posting import CRASH, Poster, is_web_page, status_name
+from poch_conformance.protocol.redaction import Secrets
+from poch_conformance.protocol.states import state_in
+from poch_conformance.version import PROTOCOL_VERSION
+
+_MOST_RESTARTS = 12  # of one game, for one request
+_GAME_LOST = "A connection was lost, and the game did not go as before when it was started again."
+_WEB_PAGE = "is a web page, not JSON. Is the URL's path that of the route for these requests?"
+
+
+class ServerLink:
+    """A `Link`. Raises `InputError` unless the server says `hello`.
+
+    After a lost connection it plays the game again from `new`, unseen by its caller. `sent` leaves
+    those requests out, so that a seed gives the same games whatever the network does.
+    """
+
+    can_restart = False
+    meanwhile: Callable[[], None] | None = None
+
+    def __init__(self, url: str, headers: Headers, secrets: Secrets, timeout: float) -> None:
+        self.sent = self._last_id = 0
+        self._poster = Poster(url, headers, secrets, timeout)
+        self._secrets, self._timeout = secrets, timeout
+        self._game: list[msg.Exchange] = []  # all that may have changed it, from its `new` on
+        self._players: int | None = None
+        self._losses = Losses()
+        self._wary_until = 0  # up to this id, each request gets a connection of its own
+        self._dropped = self._given_up = 0
+        self._down: str | None = None
+        try:
+            reply = self.ask(msg.HelloRequest(PROTOCOL_VERSION))
+        except LinkDown as error:
+            raise InputError(str(error)) from None
+        if not isinstance(reply, msg.Hello):
+            self.close()
+            assert isinstance(reply, msg.Broken)
+            raise InputError(f"No valid `hello` (rule {reply.rule}). {reply.message}")
+        self.hello = reply
+
+    @property
+    def notes(self) -> Sequence[str]:
+        lost = f"Connections lost through no fault of the engine: {self._losses.by_chance}."
+        if self._given_up:
+            lost += f" Games given up, as they went otherwise the second time: {self._given_up}."
+        return [lost] * bool(self._losses.by_chance) + ([self._down] if self._down else [])
+
+    def ask(self, request: msg.Request) -> msg.Reply:
+        """Number the request, send it, and return the reply once its form is checked."""
+        if self._down:
+            raise LinkDown(self._down)
+        self.sent += 1
+        try:
+            reply = self._ask(request)
+        except GameLost:
+            self._game, self._given_up = [], self._given_up + 1
+            raise
+        except BaseException as error:  # after Ctrl-C the reply may still come
+            self.close()
+            if isinstance(error, LinkDown):
+                self._down = self._secrets.hide(str(error))
+                raise LinkDown(self._down) from None
+            raise
+        if type(reply) is msg.Broken and not reply.salvaged:
+            self._game = []
+        elif type(request) is msg.NewRequest and type(reply) is not msg.Unsupported:
+            self._game = [msg.Exchange(request, reply)]
+        elif self._game and isinstance(request, msg.PlayRequest):
+            self._game.append(msg.Exchange(request, reply))
+        return reply
+
+    def restart(self) -> None:
+        """Only `new` can make a server forget."""
+        self._game = []
+
+    def close(self) -> None:
+        """Leave the server running."""
+        self._poster.hang_up()
+
+    def _ask(self, request: msg.Request) -> msg.Reply:
+        earlier = [] if type(request) is msg.NewRequest else self._game
+        for attempt in range(_MOST_RESTARTS):
+            at = request, len(earlier)
+            try:
+                if attempt:
+                    # With one more `new` each time, a server that drops every hundredth
+                    # connection does not seem to drop it at one place.
+                    steps = [0] * (attempt - 1) * bool(earlier) + [*range(len(earlier))]
+                    for step in steps:
+                        at = replace(earlier[step].request), step
+                        if _outcome(self._exchange(*at)) != _outcome(earlier[step].reply):
+                            raise GameLost(_GAME_LOST)
+                    at = request, len(earlier)
+                return self._exchange(*at, None if attempt else self.meanwhile)
+            except ConnectionLost:
+                if self._losses.lost_again(*at, self._last_id):
+                    if at[0] is request:
+                        return self._blame_for_loss(request)
+                    break
+                # A server may close connections unasked. The more it does, the longer none is kept.
+                spell = 4 ** min(self._losses.by_chance, 12)
+                self._wary_until = self._last_id + len(earlier) + attempt + spell
+        if not earlier:
+            raise LinkDown("The connection to the server is lost again and again.")
+        raise GameLost(_GAME_LOST)
+
+    def _exchange(
+        self, request: msg.Request, step: int, meanwhile: Callable[[], None] | None = None
+    ) -> msg.Reply:
+        request.id = self._last_id = self._last_id + 1
+        if request.id <= self._wary_until:
+            self._poster.hang_up()
+        try:
+            answer = self._poster.post(encode_request(request), name_request(request), meanwhile)
+        except TimeoutError:
+            return self._blame_for_silence(request)
+        self._losses.answered(request, step)
+        reply = self._secrets.hide_in_reply(self._reply_in(answer, request))
+        self._players = table_after(request, reply, self._players)
+        return reply
+
+    def _reply_in(self, answer: Answer, request: msg.Request) -> msg.Reply:
+        body = self._secrets.hide_in_body(answer.body)
+        if answer.status == CRASH:
+            said = jsonline.fields_of(body).get("error")
+            text = said if isinstance(said, str) else self._poster.said_in(answer)
+            error = f"status {status_name(CRASH)}: {text}".removesuffix(": ")
+            body = json.dumps({"id": request.id, "error": error[:10_000]}).encode()
+        reply = decode_reply(request, body, self._players)
+        if type(reply) is msg.Broken and reply.rule == "9.1":
+            reply.message = reply.message.partition("\n")[0]  # the rest is advice about pipes
+            if is_web_page(body) or not body.strip():
+                fault = _WEB_PAGE if body.strip() else "is empty. Send it as the answer's body."
+                reply.message = f"The reply to {name_request(request)} {fault}"
+        return reply
+
+    def _blame_for_silence(self, request: msg.Request) -> msg.Broken:
+        """The server cannot be killed, and may yet carry out the request in a later game."""
+        self._down = "The server may still be at work on a request that it did not answer in time."
+        return msg.Broken(
+            "9.1",
+            f"No reply to {name_request(request)} came within {self._timeout:g} s. The server"
+            " hangs, or needs a longer --timeout.",
+        )
+
+    def _blame_for_loss(self, request: msg.Request) -> msg.Broken:
+        self._dropped += 1
+        if self._dropped >= MAX_LOSSES:
+            self._down = f"The server closed the connection at {self._dropped} requests."
+        message = f"The server closed the connection before it answered {name_request(request)}"
+        if type(request) is msg.HelloRequest:
+            return msg.Broken("9.1", f"{message}, twice. Should the URL begin with https://?")
+        return msg.Broken("9.1", f"{message}, and did so again at the same place.")
+
+
+def _outcome(reply: msg.Reply) -> object:
+    """The reply without its free text, which may hold a time or an id."""
+    if isinstance(reply, msg.Broken):
+        return reply.salvaged and _outcome(reply.salvaged)
+    return reply if isinstance(reply, msg.Dealt) else (type(reply), state_in(reply))
