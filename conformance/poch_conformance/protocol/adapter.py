@@ -112,6 +112,7 @@ class LocalLink:
     """
 
     can_restart = False
+    notes = ()
     meanwhile: Callable[[], None] | None = None
 
     def __init__(self, adapter: Adapter) -> None:
