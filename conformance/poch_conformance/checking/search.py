@@ -27,7 +27,7 @@ from poch_conformance.misreadings.house_rules import unplayable
 from poch_conformance.misreadings.played_rules import misreadings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.protocol import messages as msg
-from poch_conformance.protocol.link import Link, LinkDown
+from poch_conformance.protocol.link import GameLost, Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.referee.result import GIVEN, MACHINE
 
@@ -132,6 +132,8 @@ class Search:
             (_, share, cases), sent = activities[name], link.sent
             try:
                 done = next(cases, _DONE) is _DONE
+            except GameLost:  # it ends the activity's iterator, so another takes its place
+                done, activities[name] = False, self._activities().get(name, (name, share, cases))
             except UNPLAYABLE as error:
                 if not misreadings_in(self._rules):
                     raise unplayable(self._rules, error) from error

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from unittest import SkipTest
 
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, assume, given, reject, settings
 from hypothesis import strategies as st
 from hypothesis.control import current_build_context
 
@@ -17,12 +17,22 @@ from poch_conformance.hypothesis_tests.machine import CHOICES, GameMachine
 from poch_conformance.live.driver import CheckDriver
 from poch_conformance.live.session import Session, claimed_rules
 from poch_conformance.properties.own_laws import OwnLaws
-from poch_conformance.protocol.link import Connect, Link
-from poch_conformance.protocol.messages import Broken, Unsupported
+from poch_conformance.protocol.link import Connect, GameLost, Link
+from poch_conformance.protocol.messages import Broken, Reply, Request, Unsupported
 from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.text import printable
 from poch_ref import RuleSet
+
+
+class _ExampleSession(Session):
+    """An example whose game is lost with a connection neither passes nor fails."""
+
+    def ask(self, request: Request) -> Reply:
+        try:
+            return super().ask(request)
+        except GameLost:
+            reject()
 
 
 class EngineUnderTest:
@@ -70,7 +80,7 @@ class EngineUnderTest:
         rule_sets = self._rules or claimed_rules(self._link.hello)
         rules = rule_sets[(choice + seed) % len(rule_sets)]
         evidence = self._evidence[rules]
-        return Session(self._link, rules, math.inf, Random(seed), self._laws, evidence)
+        return _ExampleSession(self._link, rules, math.inf, Random(seed), self._laws, evidence)
 
     def _fail(self, session: Session, deviation: Deviation) -> None:
         if isinstance(deviation.game[-1].reply, Broken):  # a link bears only so many crashes

@@ -1,7 +1,6 @@
 """Turns recorded games into scripts, and plays a script on an engine."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 
 import attrs
 import msgspec
@@ -12,6 +11,7 @@ from poch_conformance.generate.players import quickest_move
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.protocol import messages as msg
+from poch_conformance.protocol.link import GameLost
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import move_text, only_move
 from poch_conformance.protocol.states import same_hands, state_in
@@ -96,7 +96,7 @@ class Playback:
         ] = []  # the engine's own moves that the script has yet to meet
 
     def play(self, script: GameScript) -> "Playback":
-        with suppress(_Ended):
+        try:
             if script.new:
                 self._begin(script.new, script.seen, compare=bool(script.actions))
             for action in script.actions:
@@ -105,6 +105,10 @@ class Playback:
                 self._meet(action.made)
             if script.new:
                 self._move_on(choosing=self._improvise and self._left < float("inf"))
+        except _Ended:
+            pass
+        except GameLost:
+            self.faithful = False
         return self
 
     def _begin(self, new: msg.NewRequest, seen: State | None, *, compare: bool) -> None:
