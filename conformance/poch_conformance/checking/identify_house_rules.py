@@ -57,7 +57,8 @@ def add_house_rules_of_engine(
     rules = _with_pack_dealt(found)
     task = Task(rules, found.seed or 0, allowed, search="directed", names_rules=False)
     survey, differences = search_in_legs(search, task)
-    partial = "The run was interrupted." if survey.interrupted else None
+    stopped = None if survey.hopeless else survey.stopped
+    partial = "The run was interrupted." if survey.interrupted else stopped
     found = attrs.evolve(found, requests=link.sent, rounds=found.rounds + survey.rounds)
     return _amended(attrs.evolve(found, partial=partial), differences, _judge(found.exchanges))
 

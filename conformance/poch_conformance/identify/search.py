@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from random import Random
 
@@ -16,6 +17,7 @@ from poch_conformance.identify.subject import Subject, nearest
 from poch_conformance.identify.symbolic_table import seating
 from poch_conformance.options import telling_games as games
 from poch_conformance.options.records import RECORDS
+from poch_conformance.protocol.link import GameLost
 
 LONG_GAME = 50  # rounds
 _CONFIRMING_REQUESTS = 2000
@@ -64,9 +66,10 @@ class Questioning:
             name, sent = min(names, key=self._spent.__getitem__), subject.link.sent
             progress(name or "confirming")
             ranks = name and RECORDS[name].ranks_hands
-            if "rank" in subject.can and (ranks or self._random.random() < 0.03):
-                self._driver.compare_hands(self._random.choice(sizes), self._random)
-            self._driver.play(scenario_for(name, sizes, subject.can, LONG_GAME, self._random))
+            with suppress(GameLost):
+                if "rank" in subject.can and (ranks or self._random.random() < 0.03):
+                    self._driver.compare_hands(self._random.choice(sizes), self._random)
+                self._driver.play(scenario_for(name, sizes, subject.can, LONG_GAME, self._random))
             self._spent[name] += subject.link.sent - sent
             self._tries[name] += 1
             subject.review(_MISMATCHES_TO_REVIEW)
