@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from poch_conformance.ci.selection import rules_named, selected
 from poch_conformance.ci.settings import Settings, load_settings
 from poch_conformance.errors import InputError
+from poch_conformance.protocol.address import Address
 from poch_ref import RuleSet
 from support.processes import windows_only
 from support.runs import ROOT
@@ -33,7 +34,7 @@ def test_settings_are_read_however_they_were_saved(way):
     Path("poch.toml").write_bytes(SAVED[way](TEXT))
     assert load_settings({}) == Settings(
         file="poch.toml",
-        command=("node", "adapter.js"),
+        address=Address(command=("node", "adapter.js"), arguments=("--", "node", "adapter.js")),
         rules=(RuleSet.of("boxed"), RuleSet.of("modern", need_set=False)),
         requests=2000,
         require_reached=True,
@@ -45,7 +46,7 @@ def test_flags_win_and_any_flag_of_effort_replaces_all_the_effort_set():
     write("poch.toml", TEXT)
     found = load_settings({"long": True, "require_reached": False, "skip": ["5"], "seed": None})
     assert (found.long, found.requests, found.require_reached) == (True, None, False)
-    assert (found.skip, found.command) == (("5",), ("node", "adapter.js"))
+    assert (found.skip, found.address.command) == (("5",), ("node", "adapter.js"))
 
 
 def test_poch_toml_comes_before_pyproject_and_a_foreign_pyproject_is_not_parsed():
@@ -65,8 +66,11 @@ def test_paths_and_the_command_are_relative_to_the_file(monkeypatch):
     found = load_settings({"failures": "here"})
     assert (found.baseline, found.failures) == (str(Path("../known.toml")), "here")
     assert found.rules == (RuleSet.of("historic"),)
-    assert (found.command, found.command.folder) == (("cat", "house.toml"), str(Path.cwd().parent))
-    assert not hasattr(load_settings({"command": ["node"]}).command, "folder")
+    assert (found.address.command, found.address.command.folder) == (
+        ("cat", "house.toml"),
+        str(Path.cwd().parent),
+    )
+    assert not hasattr(load_settings({"command": ["node"]}).address.command, "folder")
 
 
 @windows_only

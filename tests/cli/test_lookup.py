@@ -333,7 +333,7 @@ def test_the_page_is_written_for_the_rule_set(say, tmp_path):
 
 def test_the_page_never_replaces_the_rule_set_file(rule_file):
     before = rule_file.read_text()
-    with pytest.raises(InputError, match="would replace the rule-set file"):
+    with pytest.raises(InputError, match=r"--html would replace .*, which this run reads"):
         run_module(spec, "--rules", rule_file, "--html", rule_file)
     assert rule_file.read_text() == before
 

@@ -108,7 +108,8 @@ def test_diff_takes_an_engine_in_quotes_and_one_after_the_dashes():
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        (["identify"], "Give either"),
+        (["identify"], "No adapter was given"),
+        (["identify", "--transcript", "a", "--", "node"], "Give either"),
         (["identify", "node", "adapter.js"], "after `--`"),
         (["identify", "--transcript", "missing.jsonl"], "missing.jsonl"),
         (["identify", "--requests", "0", "--", "node"], "at least"),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from poch_conformance.ci.settings import load_settings
 from poch_conformance.errors import InputError
 from poch_conformance.protocol.child import ChildLink
 from poch_conformance.protocol.command import Command
@@ -64,10 +65,13 @@ def test_a_command_from_settings_is_found_and_run_in_their_folder():
 
 
 def test_a_replay_line_names_the_settings_if_the_command_needs_their_folder():
-    words, settings = ["node", "a.js"], str(Path("../poch.toml"))
-    assert replay_line(["g"], words) == "poch replay g -- node a.js"
+    settings = Path("port/poch.toml")
+    settings.parent.mkdir()
+    settings.write_text('command = "node a.js"')
+    typed, read = (load_settings(e, str(settings)).address for e in ({"command": "node a.js"}, {}))
+    assert replay_line(["g"], typed.arguments) == "poch replay g -- node a.js"
     assert replay_line(["g"], ()) == "poch replay g -- COMMAND"
-    assert replay_line(["g"], Command(words, settings)) == f"poch replay g --config {settings}"
+    assert replay_line(["g"], read.arguments) == f"poch replay g --config {settings}"
 
 
 def test_a_path_that_was_cut_at_a_space_is_explained():

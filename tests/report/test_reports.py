@@ -66,7 +66,9 @@ def test_what_should_have_happened_stands_under_expected_only(failed):
 
 def test_the_replay_line_is_quoted_and_never_wrapped(failed):
     failure = attrs.evolve(failed.failures[0], transcript="my games/3.3.jsonl")
-    text = printed(attrs.evolve(failed, failures=(failure,)), command=["node", "x" * 90, "a b"])
+    text = printed(
+        attrs.evolve(failed, failures=(failure,)), command=["--", "node", "x" * 90, "a b"]
+    )
     assert f"poch replay 'my games/3.3.jsonl' -- node {'x' * 90} 'a b'\n" in text
 
 

@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from threading import Event, Thread
 
 import attrs
@@ -19,18 +19,32 @@ import attrs
 from poch_conformance.checking.search import Search
 from poch_conformance.checking.survey import Survey, Task
 from poch_conformance.errors import InputError
-from poch_conformance.protocol.child import ChildLink
+from poch_conformance.live.session import claimed_rules
+from poch_conformance.live.shared_game import share_a_game
+from poch_conformance.protocol.address import Address
+from poch_ref import RuleSet
 
 _WORKER = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as jobs; jobs.spawn_main()"
 _LONGEST_WAIT = 0.1  # seconds; on Windows, Ctrl-C does not wake a wait for a thread
 
 
+def why_one_job(address: Address, rules: Sequence[RuleSet]) -> str | None:
+    """Why jobs might disturb each other's games; None if two are seen to be kept apart."""
+    with closing(address.connect()) as one:
+        rule_set = (rules or claimed_rules(one.hello))[0]
+        try:
+            other = address.connect()
+        except InputError as error:
+            return f"a second one could not reach the engine. {error}"
+        with closing(other):
+            shared = share_a_game(one, other, rule_set)
+    if shared is None:
+        return "a test did not show that each job would have a game of its own."
+    return "all jobs would share one and the same game." if shared else None
+
+
 def search_in_parallel(
-    search_here: Callable[[Task], Survey],
-    task: Task,
-    jobs: int,
-    command: Sequence[str],
-    timeout: float,
+    search_here: Callable[[Task], Survey], task: Task, jobs: int, address: Address
 ) -> Survey:
     """This process takes the first part. The surveys are merged in order, whoever ends first."""
     task = attrs.evolve(task, budget=task.budget or task.requests)
@@ -41,7 +55,7 @@ def search_in_parallel(
         try:
             workers = [stack.enter_context(_Worker()) for _ in parts[1:]]
             for worker, part in zip(workers, parts[1:], strict=True):
-                worker.order(pickle.dumps((part, command, timeout)))
+                worker.order(pickle.dumps((part, address)))
                 busy.append(worker)
             survey = search_here(parts[0])
             for worker in () if survey.interrupted else busy:
@@ -147,13 +161,13 @@ def spawn_main() -> None:
 def _work(order: bytes, answer: Callable[[Survey | InputError], None]) -> None:
     """Answers before the adapter is closed, so that a stop at that point costs no findings."""
     try:
-        task, command, timeout = pickle.loads(order)  # this reads the files of the user's laws
+        task, address = pickle.loads(order)  # this reads the files of the user's laws
         try:
-            link = ChildLink(command, timeout)
+            link = address.connect()
         except InputError as error:
-            answer(Survey(stopped=f"Another copy of the adapter could not be started. {error}"))
+            answer(Survey(stopped=f"Another job could not reach the engine. {error}"))
             return
-        with link:
+        with closing(link):
             survey = Search(link, task).run()
             survey.requests = link.sent
             answer(survey)

@@ -8,12 +8,12 @@ from typing import Any
 
 import attrs
 
+from poch_conformance.ci.engine_settings import ENGINE_KEYS
 from poch_conformance.ci.run import run_check
-from poch_conformance.ci.settings import REPORTS, Settings, load_settings
+from poch_conformance.ci.settings import KEYS, REPORTS, Settings, load_settings
 from poch_conformance.errors import InputError
 from poch_conformance.hypothesis_tests.standalone import EngineUnderTest
 from poch_conformance.protocol.adapter import LocalLink
-from poch_conformance.protocol.child import ChildLink
 from poch_conformance.protocol.link import Connect
 from poch_conformance.referee.result import Result
 from poch_conformance.referee.verdict import INTERRUPTED, unjudged
@@ -23,7 +23,7 @@ from poch_conformance.report.summary import STATUS_WORDS, run_facts
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.text import did_you_mean
 
-_KEYWORDS = attrs.fields_dict(Settings).keys() - {"file", "command", *REPORTS}
+_KEYWORDS = {*KEYS} - {"command", *REPORTS}
 
 
 def outcomes_of(
@@ -45,7 +45,7 @@ def outcomes_of(
         result = unjudged(str(error))
     if result.partial == INTERRUPTED:
         raise KeyboardInterrupt
-    return {rule: _outcome(result, rule, settings.command) for rule in result.rules}
+    return {rule: _outcome(result, rule, settings.address.arguments) for rule in result.rules}
 
 
 def law_names(caller: FrameType, keywords: Mapping[str, Any]) -> list[str]:
@@ -81,15 +81,17 @@ def _settings(
     if flags["requests"] is not None:
         given |= {"long": None, "time": None}
     given |= {name: value for name, value in flags.items() if value is not None}
-    settings = load_settings(given, start=folder)
-    if adapter is None and not settings.command:
-        raise InputError("Give the test an adapter, or set `command` in poch.toml.")
-    return settings if adapter is None or _is_command(adapter) else attrs.evolve(settings, jobs=1)
+    is_here = adapter is not None and not _is_command(adapter)
+    keys = {*KEYS} - {*ENGINE_KEYS, "jobs"} if is_here else None
+    settings = load_settings(given, start=folder, keys=keys)
+    if not is_here and not settings.address:
+        raise InputError("Give the test an adapter, or set `command` or `url` in poch.toml.")
+    return settings
 
 
 def _connect(adapter: Any, settings: Settings) -> Connect:
-    if adapter is None or _is_command(adapter):
-        return lambda: ChildLink(settings.command, settings.timeout)
+    if settings.address:
+        return settings.address.connect
     if isinstance(adapter, type) or not hasattr(adapter, "hello"):
         return lambda: LocalLink(_made(adapter))
     return lambda: LocalLink(adapter)

@@ -3,18 +3,19 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 import attrs
 
+from poch_conformance.ci.engine_settings import ENGINE_KEYS, address_of, read_headers
 from poch_conformance.ci.selection import rules_named
 from poch_conformance.ci.toml_tables import entries_of
 from poch_conformance.errors import InputError
 from poch_conformance.files import BACKSLASH_HINT, line_of_key, parse_toml, read_text, relative
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load_laws
-from poch_conformance.protocol.command import Command
+from poch_conformance.protocol.address import Address, is_url, require_url
 from poch_conformance.protocol.jsonline import show
 from poch_conformance.protocol.rulesets import is_name, read_rule_set, rules_from_table
 from poch_conformance.protocol.shell import split_words
@@ -23,26 +24,31 @@ from poch_ref import RuleSet
 
 REPORTS = ("json", "junit", "html", "badge")
 
+_PLACES = {"command", "url"}
 _EFFORT = ("requests", "time", "long")
 _MOST_JOBS = 256
 _MOST_SECONDS = 10**9
 _OUR_TABLE = re.compile(r"\btool\W+poch\b", re.IGNORECASE)
 _EATEN_BACKSLASH = re.compile(r"\S[\b\t\n\f\r]\w")  # what TOML makes of "bin\node.exe"
+_QUOTED_LINE = re.compile(r", in `.*`")
+_HAS_SECRETS = re.compile(r"\bheaders\b|://[^\s/]*@", re.IGNORECASE)
 
 
 @attrs.frozen(kw_only=True)
 class Settings:
-    """Each is named like its flag. `file` is the settings file that was read."""
+    """Each is named like its flag. `file` is the settings file that was read.
+
+    `address` holds `command` or `url`, with `headers` and `timeout`.
+    """
 
     file: str | None = None
-    command: tuple[str, ...] = ()
+    address: Address = attrs.Factory(Address)
     rules: tuple[RuleSet, ...] = ()
     seed: int | None = None
     requests: int | None = None
     time: float | None = None
     long: bool = False
     jobs: int = 1
-    timeout: float = 10
     search: str = "all"
     properties: OwnLaws = NO_LAWS
     failures: str | None = None
@@ -57,17 +63,26 @@ class Settings:
 
 
 def load_settings(
-    given: Mapping[str, Any], file: str | None = None, start: Path | None = None
+    given: Mapping[str, Any],
+    file: str | None = None,
+    start: Path | None = None,
+    keys: Collection[str] | None = None,
 ) -> Settings:
-    """What is `given` wins over `file`, which by default is the nearest from `start` upwards."""
-    path = Path(file) if file is not None else _nearest(start or Path.cwd())
-    given = {key: value for key, value in given.items() if key in _READERS and value is not None}
-    entries = _read(path) if path else {}
+    """What is `given` wins over `file`, which by default is the nearest from `start` upwards.
+
+    With `keys`, the other settings are left unread.
+    """
+    path, keys = settings_file(file, start), keys or KEYS
+    given = _with_url({k: value for k, value in given.items() if k in keys and value is not None})
+    entries = {key: entry for key, entry in (_read(path) if path else {}).items() if key in keys}
+    if given.keys() & _PLACES:
+        entries = {key: entry for key, entry in entries.items() if key not in _PLACES}
     if given.keys() & _EFFORT:
         entries = {key: entry for key, entry in entries.items() if key not in _EFFORT}
-    entries |= {key: (value, Path(), f"--{key.replace('_', '-')}") for key, value in given.items()}
+    for key in given.keys() - {"headers"}:  # those are added to the file's
+        entries[key] = given[key], Path(), f"--{key.replace('_', '-')}"
     values: dict[str, Any] = {}
-    for key in sorted(entries, key=lambda key: key != "properties"):  # `only` may name a law
+    for key in sorted(entries, key=lambda key: (key != "properties", key)):  # `only` may name a law
         value, folder, where = entries[key]
         try:
             values[key] = _READERS[key](value, folder)
@@ -77,22 +92,38 @@ def load_settings(
             raise InputError(f"{where}: {error}") from None
     if values.get("long") and "requests" in values:
         raise InputError("`long` and `requests` both set the number of requests; give one.")
-    if "command" in values and entries["command"][1].resolve() != Path.cwd().resolve():
-        values["command"] = Command(values["command"], str(path))
-    return Settings(file=str(path) if path else None, **values)
+    address = address_of(_with_url(values), given, path)
+    others = {key: value for key, value in values.items() if key not in ENGINE_KEYS}
+    return Settings(file=str(path) if path else None, address=address, **others)
+
+
+def _with_url(values: dict[str, Any]) -> dict[str, Any]:
+    """A URL in the place of a command is the `url`."""
+    if values.keys() >= _PLACES:
+        raise InputError("Give either an adapter's command or a URL, not both.")
+    words = _listed(values.get("command", ()))
+    if not words or not is_url(words[0]):
+        return values
+    if len(words) > 1:
+        raise InputError("Nothing may follow a URL. Give it with --url, among the other flags.")
+    others = {key: value for key, value in values.items() if key != "command"}
+    return others | {"url": words[0]}
 
 
 def laws_for_audit(given: list[str] | None, file: str | None) -> Sources:
     """An audit has no other setting, so it leaves alone a file that does not name this one."""
-    path = Path(file) if file is not None else _nearest(Path.cwd())
+    path = settings_file(file)
     if given or path is None or not line_of_key(read_text(path).lower(), "properties"):
         return given or ()
     value, folder, _ = _read(path).get("properties", ([], Path(), ""))
     return [_path(each, folder) for each in _listed(value)]
 
 
-def _nearest(start: Path) -> Path | None:
-    """The search ends at the top of a repository."""
+def settings_file(named: str | None, start: Path | None = None) -> Path | None:
+    """The `named` file, or else the nearest. The search ends at the top of a repository."""
+    if named is not None:
+        return Path(named)
+    start = start or Path.cwd()
     for folder in (start, *start.parents):
         own, shared = folder / "poch.toml", folder / "pyproject.toml"
         if os.path.lexists(own):
@@ -107,10 +138,13 @@ def _nearest(start: Path) -> Path | None:
 def _has_our_table(path: Path) -> bool:
     """A file that does not mention the table is not parsed, so its faults are not ours."""
     text = read_text(path) if path.is_file() else ""
-    return bool(_OUR_TABLE.search(text)) and _our_table(parse_toml(text, path)) is not None
+    try:
+        return bool(_OUR_TABLE.search(text)) and our_table(parse_toml(text, path)) is not None
+    except InputError:  # reading the settings will say what is wrong
+        return True
 
 
-def _our_table(table: Any) -> Any:
+def our_table(table: Any) -> Any:
     for name in ("tool", "poch"):
         pairs = table.items() if isinstance(table, dict) else ()
         table = next((value for key, value in pairs if key.lower() == name), None)
@@ -120,8 +154,12 @@ def _our_table(table: Any) -> Any:
 def _read(path: Path) -> dict[str, tuple[Any, Path, str]]:
     """By key: its value, the folder that paths start from, and its place for a message."""
     text = read_text(path)
-    table = parse_toml(text, path)
-    if (ours := _our_table(table)) is not None:
+    try:
+        table = parse_toml(text, path)
+    except InputError as error:  # it quotes the line, which may hold a secret
+        hidden = _QUOTED_LINE.sub("", str(error))
+        raise InputError(hidden if _HAS_SECRETS.search(text) else str(error)) from None
+    if (ours := our_table(table)) is not None:
         before = text[: found.start()] if (found := _OUR_TABLE.search(text)) else ""
         table, text = ours, "\n" * before.count("\n") + text[len(before) :]  # same line numbers
     return {
@@ -207,6 +245,8 @@ def _rule_sets(value: object, folder: Path) -> tuple[RuleSet, ...]:
 
 
 def _command(value: object, _: Path) -> tuple[str, ...]:
+    if is_url(value):
+        return (require_url(value),)
     if isinstance(value, str):
         _require_backslashes(value)
     try:
@@ -220,6 +260,8 @@ def _command(value: object, _: Path) -> tuple[str, ...]:
 
 _READERS: dict[str, Callable[[object, Path], object]] = {
     "command": _command,
+    "url": lambda value, _: require_url(value),
+    "headers": lambda value, _: read_headers(value),
     "rules": _rule_sets,
     "seed": _whole(),
     "requests": _whole(1),
@@ -236,3 +278,4 @@ _READERS: dict[str, Callable[[object, Path], object]] = {
     "baseline": _path,
     **dict.fromkeys(REPORTS, _path),
 }
+KEYS = tuple(_READERS)

@@ -1,10 +1,9 @@
 """`poch check`."""
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from poch_conformance.cli.judging import add_adapter_flags, judge, settings_for
+from poch_conformance.cli.judging import add_engine_flags, add_laws_flag, judge, settings_for
 from poch_conformance.cli.outputs import add_output_flags, require_writable_outputs
 from poch_conformance.errors import InputError
 
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "poch check [flags] -- COMMAND..."
+    parser.usage = "poch check [flags] (-- COMMAND... | --url URL)"
     parser.add_argument("misplaced", nargs="*", help=argparse.SUPPRESS)
     about = "a rule set's name or file; may be repeated (default: each one that the adapter claims)"
     parser.add_argument("--rules", metavar="R", action="append", help=about)
@@ -22,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", type=int, help=about)
     about = "where failing games are saved (default: poch-failures)"
     parser.add_argument("--failures", metavar="DIR", help=about)
-    add_adapter_flags(parser)
+    add_engine_flags(parser)
+    add_laws_flag(parser)
     _add_effort_flags(parser)
     _add_verdict_flags(parser)
     add_output_flags(parser)
@@ -33,7 +33,7 @@ def _add_effort_flags(parser: argparse.ArgumentParser) -> None:
     add("--requests", metavar="N", type=int, help="send at most N requests (default: 50000)")
     add("--time", metavar="SECONDS", type=float, help="search for at most so long")
     add("--long", action="store_true", default=None, help="send 1000000 requests")
-    add("--jobs", metavar="N", type=int, help="spread the search over N adapter processes")
+    add("--jobs", metavar="N", type=int, help="spread the search over N adapters or connections")
     add(
         "--search",
         metavar="PART",
@@ -64,17 +64,18 @@ def _check(args: argparse.Namespace) -> "Result":
 
     from poch_conformance.ci.run import run_check
     from poch_conformance.files import place
-    from poch_conformance.protocol.child import ChildLink
     from poch_conformance.report.progress import announce, progress
 
     if args.misplaced:
+        if any("://" in word for word in args.misplaced):  # it may hold a password
+            raise InputError("A URL comes after --url: poch check --url http://localhost:8000/poch")
         words = place(" ".join(args.misplaced))
         raise InputError(f"The adapter's command comes after `--`: poch check -- {words}")
-    settings = settings_for(args, vars(args))
+    settings = settings_for(args)
     _take_reports(args, settings)
     with progress() as update:
         result = run_check(
-            lambda: ChildLink(settings.command, settings.timeout),
+            settings.address.connect,
             settings,
             update,
             rewrite=args.write_baseline,
@@ -85,15 +86,10 @@ def _check(args: argparse.Namespace) -> "Result":
 
 
 def _take_reports(args: argparse.Namespace, settings: "Settings") -> None:
-    """Write the reports that the settings ask for too, unless one would replace a file of ours."""
+    """Write the reports that the settings ask for too, unless one would replace an input."""
     from poch_conformance.ci.settings import REPORTS
 
     reports = {name: getattr(settings, name) for name in REPORTS}
-    read: dict[str, object] = {"config": settings.file, "baseline": settings.baseline}
-    read["properties"] = list(settings.properties.files.values())
-    vars(args).update(dict.fromkeys(REPORTS))
-    require_writable_outputs(argparse.Namespace(**vars(args) | read | reports))
-    written = {Path(path).resolve() for path in reports.values() if path}
-    if settings.baseline and Path(settings.baseline).resolve() in written:
-        raise InputError("A report and the baseline cannot be the same file.")
+    vars(args).update(dict.fromkeys(REPORTS))  # if one is refused, none is written
+    require_writable_outputs(argparse.Namespace(**vars(args) | reports))
     vars(args).update(reports)

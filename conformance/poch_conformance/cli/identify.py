@@ -1,15 +1,14 @@
 """`poch identify`."""
 
 import argparse
-import os
 import random
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, TextIO
 
-from poch_conformance.cli.judging import add_timeout_flag
-from poch_conformance.cli.outputs import STANDARD_OUTPUT, require_spare_file, write_output
+from poch_conformance.cli.judging import add_engine_flags, settings_for
+from poch_conformance.cli.outputs import STANDARD_OUTPUT, require_writable_outputs, write_output
 from poch_conformance.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,12 +18,13 @@ _FEWEST_REQUESTS = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "poch identify [flags] (-- COMMAND... | --transcript FILE)"
+    parser.usage = "poch identify [flags] (-- COMMAND... | --url URL | --transcript FILE)"
     add = parser.add_argument
     add("misplaced", nargs="*", help=argparse.SUPPRESS)
     add("--transcript", metavar="FILE", help="read these games instead; - is standard input")
     add("--out", metavar="FILE", help="write the rule-set file here (default: print it)")
     add_search_flags(parser, "send at most N requests (default: 50000)")
+    add_engine_flags(parser)
 
 
 def add_search_flags(parser: argparse.ArgumentParser, about_requests: str) -> None:
@@ -33,7 +33,6 @@ def add_search_flags(parser: argparse.ArgumentParser, about_requests: str) -> No
     add("--json", metavar="FILE", help="write the result as JSON; - is standard output")
     add("--requests", metavar="N", type=int, help=about_requests)
     add("--seed", metavar="N", type=int, help="the same seed sends the same requests")
-    add_timeout_flag(parser)
 
 
 def effort(args: argparse.Namespace, usual_requests: int) -> tuple[int, int]:
@@ -44,15 +43,10 @@ def effort(args: argparse.Namespace, usual_requests: int) -> tuple[int, int]:
     return seed, args.requests or usual_requests
 
 
-def report_stream(args: argparse.Namespace, *flags: str) -> TextIO:
-    """Check these flags' files before the run, and give the stream that is left for the text."""
-    paths = {flag: path for flag in flags if (path := getattr(args, flag)) is not None}
-    if len({os.path.realpath(path) for path in paths.values()}) < len(paths):
-        raise InputError(f"--{' and --'.join(paths)} cannot both be written to the same place.")
-    for flag, path in paths.items():
-        if path != STANDARD_OUTPUT:
-            require_spare_file(args, flag)
-    return sys.stderr if STANDARD_OUTPUT in paths.values() else sys.stdout
+def report_stream(args: argparse.Namespace) -> TextIO:
+    """Check the output files before the run, and give the stream that is left for the text."""
+    require_writable_outputs(args, keys=["command"])
+    return sys.stderr if STANDARD_OUTPUT in (args.json, getattr(args, "out", None)) else sys.stdout
 
 
 @contextmanager
@@ -70,12 +64,12 @@ def run(args: argparse.Namespace) -> int:
         rule_set_file,
     )
 
-    if args.misplaced or bool(args.command) == (args.transcript is not None):
+    if args.misplaced or ((args.command or args.url) and args.transcript is not None):
         raise InputError(
-            "Give either an adapter's command after `--` (poch identify -- node adapter.js)"
-            " or a transcript (poch identify --transcript games.jsonl)."
+            "Give either an adapter's command after `--` (poch identify -- node adapter.js), a"
+            " server's --url, or a transcript (poch identify --transcript games.jsonl)."
         )
-    stream = report_stream(args, "out", "json")
+    stream = report_stream(args)
     found = _identify(args)
     try:
         print_identification(found, stream)
@@ -93,15 +87,15 @@ def run(args: argparse.Namespace) -> int:
 def _identify(args: argparse.Namespace) -> "Identification":
     from poch_conformance.checking.identify_file import identify_file
     from poch_conformance.checking.identify_house_rules import add_house_rules_of_engine
+    from poch_conformance.ci.engine_settings import ENGINE_KEYS
     from poch_conformance.identify.findings import REQUESTS, identify_engine
-    from poch_conformance.protocol.child import ChildLink
     from poch_conformance.report.progress import Workload, forecasting
 
     if args.transcript is not None:
         return identify_file(args.transcript)
     seed, requests = effort(args, REQUESTS)
     with (
-        ChildLink(args.command, args.timeout) as link,
+        closing(settings_for(args, ENGINE_KEYS).address.connect()) as link,
         showing_progress(lambda: link.sent) as tell,
         forecasting(lambda: link.sent, Workload(requests, may_end_early=True)),
     ):

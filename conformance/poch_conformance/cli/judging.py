@@ -4,11 +4,11 @@ import argparse
 import signal
 import sys
 from _thread import interrupt_main
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from threading import Timer
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from poch_conformance.cli.outputs import publish, require_writable_outputs, write_reports
 from poch_conformance.errors import InputError
@@ -39,7 +39,7 @@ def judge(args: argparse.Namespace, work: Callable[[], "Result"]) -> int:
         except InputError as error:
             write_reports(unjudged(str(error)), args)
             raise
-        return publish(result, args)
+        return publish(result, args, getattr(args, "engine_arguments", ()))
 
 
 class _Stop:
@@ -86,37 +86,61 @@ def _stoppable() -> Iterator[_Stop]:
             signal.signal(number, handler)
 
 
-def add_adapter_flags(parser: argparse.ArgumentParser) -> None:
-    """Add --timeout, --config and --properties, and say where the adapter's command goes."""
+def add_engine_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that say where the engine is, and say where an adapter's command goes."""
     parser.epilog = (
-        f"The adapter's command comes last, after `--`, as in `{parser.prog} ... -- node"
-        " adapter.js`, or else from the settings."
+        f"An adapter's command comes last, after `--`, as in `{parser.prog} ... -- node"
+        " adapter.js`. Without it or --url, the settings say where the engine is."
     )
-    add_timeout_flag(parser, default=None)
-    add_settings_flags(parser)
+    about = "post each request to this http:// or https:// address, in place of a command"
+    parser.add_argument("--url", metavar="URL", help=about)
+    add_link_flags(parser)
+    add_config_flag(parser)
 
 
-def add_timeout_flag(parser: argparse.ArgumentParser, default: float | None = 10) -> None:
-    about = "how long to wait for a reply (default: 10)"
-    parser.add_argument("--timeout", metavar="SECONDS", type=float, default=default, help=about)
+def add_link_flags(parser: argparse.ArgumentParser) -> None:
+    """Add --header and --timeout."""
+    add, about = parser.add_argument, 'send "Name: value" to the server; may be repeated'
+    add("--header", metavar="HEADER", dest="headers", type=_header, action="append", help=about)
+    add("--timeout", metavar="SECONDS", type=float, help="the wait for a reply (default: 10)")
 
 
-def add_settings_flags(parser: argparse.ArgumentParser) -> None:
+def _header(text: str) -> str:
+    """Without quotes a secret falls into other arguments, which a later error would repeat."""
+    from poch_conformance.ci.engine_settings import split_header
+
+    try:
+        split_header(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
+def add_config_flag(parser: argparse.ArgumentParser) -> None:
     about = "the settings (default: the nearest poch.toml, or pyproject.toml with [tool.poch])"
     parser.add_argument("--config", metavar="FILE", help=about)
+
+
+def add_laws_flag(parser: argparse.ArgumentParser) -> None:
     about = "a Python file with laws of your own; may be repeated"
     parser.add_argument("--properties", metavar="FILE", action="append", help=about)
 
 
-def settings_for(args: argparse.Namespace, given: dict[str, Any]) -> "Settings":
-    """The settings under these flags. They name a command, which is also put into `args`."""
+def add_settings_flags(parser: argparse.ArgumentParser) -> None:
+    add_config_flag(parser)
+    add_laws_flag(parser)
+
+
+def settings_for(args: argparse.Namespace, keys: Collection[str] | None = None) -> "Settings":
+    """The settings under these flags, or only their `keys`. They say where the engine is."""
     from poch_conformance.ci.settings import load_settings
 
-    settings = load_settings({**given, "command": args.command or None}, args.config)
-    if not settings.command:
+    given = vars(args) | {"command": args.command or None}
+    settings = load_settings(given, args.config, keys=keys)
+    if not settings.address:
         raise InputError(
-            "No adapter was given. Put its command last, after `--`, as in"
-            " `poch check -- node adapter.js`, or set `command` in poch.toml."
+            "No adapter was given. Put its command last, after `--`, as in `-- node adapter.js`,"
+            " or give a server's --url. Or set `command` or `url` in poch.toml."
         )
-    args.command = settings.command
+    args.engine_arguments = settings.address.arguments
     return settings

@@ -30,6 +30,7 @@ COMMANDS = {
 }
 _EPILOG = """\
 An adapter's command comes last, after `--`:  poch check -- node adapter.js
+A server's address comes after --url:         poch check --url http://localhost:8000/poch
 `poch COMMAND --help` gives a command's flags.
 Exit status: 0 conforms, 1 does not conform, 2 nothing could be judged."""
 

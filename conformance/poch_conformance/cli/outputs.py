@@ -3,12 +3,12 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from poch_conformance.cli.inputs import OUTPUT_FLAGS, files_read, identity
 from poch_conformance.errors import InputError
-from poch_conformance.files import place, require_writable, write_atomically
+from poch_conformance.files import FilePath, place, require_writable, write_atomically
 
 if TYPE_CHECKING:
     from poch_conformance.referee.result import Result
@@ -30,38 +30,34 @@ def add_output_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", metavar="FILE", help=purpose)
 
 
-def require_writable_outputs(args: argparse.Namespace) -> None:
-    """Refuse, before the run, a report that cannot be written or would replace another file."""
-    taken: dict[str, str] = {}
-    for name, path in _wanted(args).items():
+def require_writable_outputs(args: argparse.Namespace, keys: Collection[str] | None = None) -> None:
+    """Refuse, before the run, an output flag that cannot be obeyed without a loss.
+
+    `keys` are the settings that the command reads, if not all.
+    """
+    given = {f"--{flag}": getattr(args, flag, None) for flag in OUTPUT_FLAGS}
+    outputs = {flag: path for flag, path in given.items() if path is not None}
+    require_spare_files(outputs, args, keys)
+    for path in outputs.values():
         if path != STANDARD_OUTPUT:
-            require_spare_file(args, name)
-        target = path if path == STANDARD_OUTPUT else _identity(path)
-        if target != _identity(os.devnull) and taken.setdefault(target, name) != name:
-            raise InputError(f"--{taken[target]} and --{name} cannot both be written to {path}.")
+            require_writable(path)
 
 
-def require_spare_file(args: argparse.Namespace, flag: str) -> None:
-    """Refuse a flag's file if it cannot be written, or is one that another argument reads."""
-    path = getattr(args, flag)
-    require_writable(path)
-    values = [value for name, value in vars(args).items() if name not in (flag, *_OUTPUTS)]
-    words = [word for value in values for word in (value if _is_words(value) else [value])]
-    if _identity(path) in {_identity(word) for word in words if _names_file(word)}:
-        raise InputError(f"--{flag} would replace {place(path)}, which this run reads.")
-
-
-def _identity(path: str | Path) -> str:
-    return os.path.normcase(os.path.realpath(path))
-
-
-def _is_words(value: object) -> bool:
-    return isinstance(value, list | tuple)
-
-
-def _names_file(word: object) -> bool:
-    # Unlike Path.is_file, this takes any text, such as a script given on the command line.
-    return isinstance(word, str | Path) and os.path.isfile(word)  # noqa: PTH113
+def require_spare_files(
+    outputs: Mapping[str, FilePath], args: argparse.Namespace, keys: Collection[str] | None = None
+) -> None:
+    """Refuse an output, given by its name, that would replace another or a file that is read."""
+    read, taken = files_read(args, keys) if outputs else set(), dict[object, str]()
+    for name, path in outputs.items():
+        target = path if path == STANDARD_OUTPUT else identity(path)
+        if target == identity(os.devnull):
+            continue
+        if target in read:
+            raise InputError(f"{name} would replace {place(path)}, which this run reads.")
+        if taken.setdefault(target, name) != name:
+            raise InputError(
+                f"{taken[target]} and {name} cannot both be written to the same place."
+            )
 
 
 def _wanted(args: argparse.Namespace) -> dict[str, str]:
@@ -72,12 +68,10 @@ def _wanted(args: argparse.Namespace) -> dict[str, str]:
 def publish(result: "Result", args: argparse.Namespace, command: Sequence[str] = ()) -> int:
     """Print the report, write each file asked for, and give the exit status.
 
-    The adapter's command is `command`, or else `args.command` if that is a list of words.
+    `command` names the engine, in the line that replays a failure.
     """
     from poch_conformance.report.terminal import print_result
 
-    if not command and _is_words(getattr(args, "command", None)):
-        command = args.command
     try:
         stream = sys.stderr if STANDARD_OUTPUT in _wanted(args).values() else sys.stdout
         print_result(result, stream, command=command)

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Play until the game ends or the people leave, and save it either way."""
-    from poch_conformance.cli.outputs import require_spare_file
+    from poch_conformance.cli.outputs import require_writable_outputs
     from poch_conformance.play.names import german_names
     from poch_conformance.play.people import Leave, People
     from poch_conformance.play.screen import Screen
@@ -42,8 +42,7 @@ def run(args: argparse.Namespace) -> int:
 
     request = _new_game(args)
     session, console = PlaySession(request), Console(sys.stdout)
-    if args.save is not None:
-        require_spare_file(args, "save")
+    require_writable_outputs(args)
     table, humans = session.game.table, range(args.humans)
     screen = Screen(console, german_names(table.pack) if args.german else ENGLISH)
     you = f" You play {seats(humans)}. Type help at any turn." if humans else ""

@@ -1,9 +1,7 @@
 """Print the spec, the part of it for one rule set, or a page to play from."""
 
 import argparse
-import os
 import sys
-from pathlib import Path
 
 from poch_conformance.errors import InputError
 
@@ -20,7 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Print the rules, or write them as a page."""
-    from poch_conformance.files import place, write_atomically
+    from poch_conformance.cli.outputs import require_writable_outputs
+    from poch_conformance.files import write_atomically
     from poch_conformance.protocol.rulesets import read_rule_set
     from poch_conformance.report.console import Console
     from poch_conformance.report.rulebook import write_rulebook
@@ -42,14 +41,9 @@ def run(args: argparse.Namespace) -> int:
 
     from poch_conformance.report.spec_page import to_spec_html
 
+    require_writable_outputs(args)
     if args.html == "-":
         sys.stdout.buffer.write(to_spec_html(rules).encode())  # UTF-8, whatever the locale
-    elif rules and _is_same_file(args.rules, args.html):
-        raise InputError(f"--html would replace the rule-set file {place(args.html)}.")
     else:
         write_atomically(args.html, to_spec_html(rules))
     return 0
-
-
-def _is_same_file(first: str, second: str) -> bool:
-    return os.path.lexists(first) and Path(first).resolve() == Path(second).resolve()

@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from poch_conformance.cli.outputs import require_spare_files
     from poch_conformance.files import place, require_writable, write_atomically
     from poch_conformance.protocol.rulesets import describe, is_name, read_rule_set
     from poch_conformance.vectors.choose import make_vectors
@@ -27,10 +28,9 @@ def run(args: argparse.Namespace) -> int:
         rules = read_rule_set(name)
         stem = name.strip().lower() if is_name(name) else Path(name).stem
         path = Path(args.out, f"{rules.base if name == '-' else stem}.json")
-        if path.resolve() == Path(name).resolve():
-            raise InputError(f"The vectors would replace {place(name)}; choose another --out.")
         if wanted.setdefault(path, rules) != rules:
             raise InputError(f"Two rule sets would both be written to {place(path)}.")
+    require_spare_files({f"The vectors of {path.stem}": path for path in wanted}, args)
     try:
         Path(args.out).mkdir(parents=True, exist_ok=True)
     except OSError as error:

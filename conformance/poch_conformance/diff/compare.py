@@ -16,6 +16,7 @@ from poch_conformance.identify.learner import Learner
 from poch_conformance.identify.rule_set_space import SETTINGS, freed, having, holds, just, spans
 from poch_conformance.identify.rule_set_space import valid_rule_sets as valid
 from poch_conformance.identify.subject import TABLES, Subject, nearest
+from poch_conformance.live.shared_game import share_a_game
 from poch_conformance.misreadings.engine import ReferenceAdapter
 from poch_conformance.misreadings.played_rules import house_rules_in
 from poch_conformance.options.combinations import table_sizes
@@ -118,6 +119,9 @@ class _Run:
         self._indirect: list[KindOfDifference] = []
 
     def compare(self) -> None:
+        links = [side.subject.link for side in self._engines]
+        if len(links) == 2 and share_a_game(links[0], links[1], None):
+            raise InputError("Nothing could be compared: both sides reach one and the same game.")
         for side in self._engines:
             self._study(side)
         self._nearest = [nearest(side.subject.likeliest) for side in self._sides]

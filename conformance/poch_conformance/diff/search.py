@@ -12,6 +12,7 @@ from poch_conformance.identify.driver import StudyDriver
 from poch_conformance.identify.rule_set_space import NO_LIMIT, Space, spans
 from poch_conformance.identify.search import LONG_GAME, scenario_for
 from poch_conformance.live.session import OutOfRequests
+from poch_conformance.protocol.link import GameLost
 
 _SMALLER_TRIES = 12  # games like the one that gave a new shortest
 _PATIENCE = 200  # requests for which to go on once the sides have parted, where one kind will do
@@ -55,7 +56,7 @@ class PartingSearch:
             while link.sent < last and fruitless < _FRUITLESS_GAMES and (sizes := self.sizes()):
                 turn, sent, deals = spent.index(min(spent)), link.sent, lockstep.deals
                 if "rank" in lockstep.can and not one_kind and random.random() < 0.1:
-                    with suppress(GameEnded):
+                    with suppress(GameEnded, GameLost):
                         self._driver.compare_hands(random.choice(sizes), random)
                 scenario = scenario_for(names[turn], sizes, lockstep.can, self._rounds, random)
                 if self._play(scenario):
@@ -72,7 +73,7 @@ class PartingSearch:
                 self._play(attrs.evolve(scenario, players=players, dealer=dealer, seed=seed))
 
     def _play(self, scenario: Scenario) -> bool:
-        with suppress(GameEnded):
+        with suppress(GameEnded, GameLost):
             self._driver.play(scenario)
         return self.collect()
 

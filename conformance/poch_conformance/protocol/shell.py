@@ -5,8 +5,6 @@ import shlex
 import sys
 from collections.abc import Iterable, Sequence
 
-from poch_conformance.protocol.command import Command
-
 _WINDOWS_WORD = re.compile(r"""'([^']*)'(?!\S)|(?!')((?:"[^"]*"|[^\s"])+)|\S""")
 # PowerShell cuts an unquoted flag at a dot or a colon.
 _PLAIN_ON_WINDOWS = re.compile(r"-[\w-]*|[\w./\\:+][\w./\\:+~-]*")
@@ -46,8 +44,6 @@ def quoted_for_cmd(word: str) -> str:
     return f'"{doubled}"'
 
 
-def replay_line(arguments: Sequence[str], command: Sequence[str]) -> str:
-    """`poch replay` with these arguments, for this adapter."""
-    if isinstance(command, Command) and command.settings:  # only they can say where it runs
-        return pasteable(["poch", "replay", *arguments, "--config", command.settings])
-    return pasteable(["poch", "replay", *arguments, "--", *(command or ["COMMAND"])])
+def replay_line(arguments: Sequence[str], engine: Sequence[str]) -> str:
+    """`poch replay` with these arguments. `engine` is the `arguments` of an `Address`."""
+    return pasteable(["poch", "replay", *arguments, *(engine or ["--", "COMMAND"])])
