@@ -22,6 +22,7 @@ from poch_conformance.options.combinations import table_sizes
 from poch_conformance.properties.built_in import HAND_RANKING_ORDER, PROPERTIES
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load_laws
 from poch_conformance.protocol.adapter import Adapter, LocalLink
+from poch_conformance.protocol.address import Address
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import describe, read_rule_set
@@ -46,8 +47,8 @@ class Plan:
 
     With neither, the search may end before `DEFAULT_REQUESTS`. With `seconds` alone there is no
     limit on requests. Failures of the rules in `unshrunk`, and
-    `known` ones, are reported as they were found. `jobs` above 1 needs `command`, to start more
-    adapters.
+    `known` ones, are reported as they were found. `jobs` above 1 needs `address`, to make more
+    links.
     """
 
     rules: Sequence[RuleSet] = ()
@@ -56,8 +57,7 @@ class Plan:
     seconds: float | None = None
     unshrunk: Collection[str] = ()
     jobs: int = 1
-    command: Sequence[str] = ()
-    timeout: float = 10
+    address: Address = attrs.Factory(Address)
     laws: OwnLaws = NO_LAWS
     search: str = "all"  # one of `SEARCHES`
     known: Collection[tuple[str, frozenset[str]]] = ()  # the rules and marks of a baseline's faults
@@ -149,7 +149,7 @@ def _search(
         return Search(link, part, report if progress else None).run()
 
     def spread(leg: Task) -> Survey:
-        return search_in_parallel(search, leg, plan.jobs, plan.command, plan.timeout)
+        return search_in_parallel(search, leg, plan.jobs, plan.address)
 
     first = link.sent
     return search_in_legs(spread if plan.jobs > 1 and plan.laws.are_files else search, task)

@@ -17,6 +17,7 @@ from poch_conformance.checking.check import (
     Progress,
     check_link,
 )
+from poch_conformance.checking.jobs import why_one_job
 from poch_conformance.ci.baseline import games_folder, read_baseline
 from poch_conformance.ci.known import replay_entry, rewritten, with_known, with_saved
 from poch_conformance.ci.selection import rules_named, selected
@@ -68,9 +69,14 @@ def _run(
     wanted = counted | of_any_step
     replays = [replay_entry(connect, entry, laws) for entry in entries if entry.rule in wanted]
     known = [(each.entry.rule, each.marks) for each in replays if each.entry.status != "mended"]
+    notes, asked_for_jobs = list[str](), settings.jobs > 1
+    if asked_for_jobs and (why := why_one_job(settings.address, settings.rules)):
+        notes.append(f"One job was used, not {settings.jobs}: {why}")
+        settings = attrs.evolve(settings, jobs=1)
     link, plan = connect(), _plan(settings, {*spec_rules(), *laws.files} - wanted)
     try:
-        with forecasting(lambda: link.sent * plan.jobs, _workload(plan, link), say, started):
+        workload = _workload(plan, link, advise_jobs=bool(plan.address) and not asked_for_jobs)
+        with forecasting(lambda: link.sent * plan.jobs, workload, say, started):
             result = check_link(link, attrs.evolve(plan, known=known), progress)
     finally:
         with suppress(KeyboardInterrupt):  # it only cuts short the wait for the adapter to exit
@@ -79,7 +85,8 @@ def _run(
     counted |= {f.rule for f in faults if f.rule in of_any_step and f.governed_by & counted}
     replays = [each for each in replays if each.entry.rule in counted]
     result = _select(with_known(result, replays, counted), settings, counted)
-    result = attrs.evolve(result, notes=(*result.notes, *_advice(result, settings)))
+    notes += (note for note in link.notes if note != result.partial)
+    result = attrs.evolve(result, notes=(*result.notes, *notes, *_advice(result, settings)))
     if rewrite and settings.baseline:
         others = [entry for entry in entries if entry.rule not in counted]
         result = rewritten(result, settings.baseline, others)
@@ -94,20 +101,19 @@ def _plan(settings: Settings, unshrunk: Collection[str]) -> Plan:
         seconds=settings.time,
         unshrunk=unshrunk,
         jobs=settings.jobs,
-        command=settings.command,
-        timeout=settings.timeout,
+        address=settings.address,
         laws=settings.properties,
         search=settings.search,
     )
 
 
-def _workload(plan: Plan, link: Link) -> Workload:
+def _workload(plan: Plan, link: Link, *, advise_jobs: bool) -> Workload:
     rule_sets = len(plan.rules or claimed_rules(link.hello))
     advice = "--time {seconds} or --requests {requests} would end it in about a minute"
     if rule_sets > 1:
         advice += f"; --rules picks among its {rule_sets} rule sets"
-    if plan.command and plan.jobs == 1:
-        advice += "; --jobs N shares it among N adapters"
+    if advise_jobs:
+        advice += "; --jobs N shares it among N adapters, if each has a game of its own"
     requests = plan.requests or (math.inf if plan.seconds else DEFAULT_REQUESTS)
     return Workload(requests, plan.seconds or math.inf, rule_sets, f"{advice}.")
 
@@ -115,7 +121,8 @@ def _workload(plan: Plan, link: Link) -> Workload:
 def _advice(result: Result, settings: Settings) -> Iterator[str]:
     """What helps with the next run: a longer time-out, and the effort that the seed needs."""
     if any(TOO_SLOW in fault.message for fault in result.new_faults):
-        yield f"If the adapter is only slow, give --timeout more than {settings.timeout:g} seconds."
+        timeout = settings.address.timeout
+        yield f"If the adapter is only slow, give --timeout more than {timeout:g} seconds."
     flags = ["--long"] if settings.long else []
     for name in ("requests", "jobs", "search"):
         if (value := getattr(settings, name)) != getattr(Settings(), name):

@@ -73,7 +73,7 @@ def rule_heading(number: str) -> str:
 
 
 class Case:
-    """What there is to tell of one failure. `command` starts the adapter."""
+    """What there is to tell of one failure. `command` names the engine to `poch replay`."""
 
     def __init__(self, failure: Failure, command: Sequence[str] = ()) -> None:
         self.failure = failure

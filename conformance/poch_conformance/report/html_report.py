@@ -35,7 +35,7 @@ class Listed(NamedTuple):
 
 
 def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
-    """The page. `command` starts the adapter, for the line that replays a failure."""
+    """The page. `command` names the engine, in the line that replays a failure."""
     chapters = [
         (chapter, [rule for rule in chapter.rules if rule.number in result.rules])
         for chapter in load_chapters()

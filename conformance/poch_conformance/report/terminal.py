@@ -19,7 +19,7 @@ _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red"
 
 
 def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ()) -> None:
-    """Write the report. `command` starts the adapter, for the line that replays a failure."""
+    """Write the report. `command` names the engine, in the line that replays a failure."""
     console = Console(stream)
     for failure in result.new_faults:
         _print_failure(console, Case(failure, command))
