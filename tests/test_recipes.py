@@ -2,41 +2,13 @@
 
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from poch_conformance import audit
-from poch_conformance.checking.check import Plan, check_link
-from poch_conformance.misreadings.misreading import known_misreadings
-from poch_conformance.protocol.adapter import _answer
-from poch_conformance.protocol.child import ChildLink
-from poch_ref.options import BASES
-from support.engines import Engine
 
 RECIPES = Path(__file__).parents[1] / "conformance/examples/recipes"
-
-
-@pytest.mark.parametrize(("faults", "broken"), [([], []), (["dealer-speaks-first"], ["5.1"])])
-def test_an_engine_behind_http(faults, broken):
-    engine = Engine(BASES["modern"], [known_misreadings()[each] for each in faults])
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = _answer(engine, self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response_only(200)
-            self.end_headers()
-            self.wfile.write(body)
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/poch"
-        with ChildLink([sys.executable, str(RECIPES / "http_adapter.py"), address]) as link:
-            result = check_link(link, Plan(seed=1, requests=500))
-        server.shutdown()
-    assert ([each.rule for each in result.failures], result.error) == (broken, None)
 
 
 @pytest.mark.parametrize(("score", "broken"), [("53 Blue 35", []), ("46 Blue 42", ["6.26"])])

@@ -46,8 +46,7 @@ function showState(game) {
 
 // ---- One handler for each op ----
 
-let game = null;
-
+// Each gets the request and a `table`, an object that keeps the game in play.
 const HANDLERS = {
   hello: () => ({
     protocol: 1,
@@ -58,15 +57,15 @@ const HANDLERS = {
     can: ["deal", "stacks", "pools", "dealer", "rank"],
   }),
 
-  new({ players, rules, seed, stacks, pools = {}, dealer }) {
+  new({ players, rules, seed, stacks, pools = {}, dealer }, table) {
     if (!isBoxed(rules)) return { unsupported: "only the boxed game" };
     if (!TABLES.includes(players)) return { unsupported: `no table of ${players}` };
     const plates = renameKeys(pools, PLATE_OF_POOL);
-    game = new Game({ playerCount: players, seed, chips: stacks, plates, dealer });
-    return { state: showState(game) };
+    table.game = new Game({ playerCount: players, seed, chips: stacks, plates, dealer });
+    return { state: showState(table.game) };
   },
 
-  deal({ hands, turned }) {
+  deal({ hands, turned }, { game }) {
     const dealt = game.startRound(hands && { hands: readHands(hands), turned: readCard(turned) });
     return {
       dealer: dealt.dealer,
@@ -76,7 +75,7 @@ const HANDLERS = {
     };
   },
 
-  move({ seat, move }) {
+  move({ seat, move }, { game }) {
     const [verb, word] = move.split(" ");
     if (verb === "pass") game.fold(seat);
     else if (verb === "call") game.call(seat);
@@ -93,24 +92,33 @@ const HANDLERS = {
   },
 };
 
-function answer(request) {
+function answer(request, table) {
   if (!Object.hasOwn(HANDLERS, request.op)) return { unsupported: `no op "${request.op}"` };
   try {
-    return HANDLERS[request.op](request);
+    return HANDLERS[request.op](request, table);
   } catch (error) {
     // Only a rejection on purpose is a refusal; any other exception is a crash (9.5).
-    if (error instanceof IllegalMove) return { refused: error.message, state: showState(game) };
-    return { error: error.stack };
+    if (!(error instanceof IllegalMove)) return { error: error.stack };
+    return { refused: error.message, state: showState(table.game) };
   }
 }
 
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
+// From the text of a request to the text of its reply. server.js uses this too.
+function replyTo(text, table) {
   let request;
   try {
-    request = JSON.parse(line);
+    request = JSON.parse(text);
   } catch (error) {
-    console.log(JSON.stringify({ id: null, error: `the request is not JSON: ${error.message}` }));
-    return;
+    return JSON.stringify({ id: null, error: `the request is not JSON: ${error.message}` });
   }
-  console.log(JSON.stringify({ id: request?.id, ...answer(request ?? {}) }));
-});
+  return JSON.stringify({ id: request?.id, ...answer(request ?? {}, table) });
+}
+
+module.exports = { replyTo };
+
+if (require.main === module) {
+  const table = { game: null };
+  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+    console.log(replyTo(line, table));
+  });
+}
