@@ -106,7 +106,7 @@ class Connection:
         self._deadline, body = deadline, bytearray()
         try:
             with self._http.getresponse() as response:
-                for chunk in response.stream():
+                for chunk in response.stream(decode_content=True):
                     body += chunk
                     if len(body) > MAX_BYTES:
                         self.close()

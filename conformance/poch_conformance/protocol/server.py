@@ -86,8 +86,9 @@ class ServerLink:
         return reply
 
     def restart(self) -> None:
-        """Only `new` can make a server forget."""
+        """Hang up. Only `new` can make a server forget."""
         self._game = []
+        self._poster.hang_up()
 
     def close(self) -> None:
         """Leave the server running."""
