@@ -56,6 +56,7 @@ class EngineUnderTest:
             def teardown(self) -> None:
                 if hasattr(self, "driver"):
                     self.driver.session.referee.finish()
+                engine._end_example()
 
         return PochMachine
 
@@ -67,7 +68,9 @@ class EngineUnderTest:
             if "rank" not in session.can or not session.sizes:
                 raise SkipTest("the adapter cannot `rank` the hands of any table")
             request = data.draw(comparisons(session))
-            assume(request.pairs and not isinstance(session.ask(request), Unsupported))
+            reply = session.ask(request) if request.pairs else None
+            self._end_example()
+            assume(reply is not None and not isinstance(reply, Unsupported))
             for deviation in session.referee.found:
                 self._fail(session, deviation)
 
@@ -81,6 +84,11 @@ class EngineUnderTest:
         rules = rule_sets[(choice + seed) % len(rule_sets)]
         evidence = self._evidence[rules]
         return _ExampleSession(self._link, rules, math.inf, Random(seed), self._laws, evidence)
+
+    def _end_example(self) -> None:
+        """A server may take one connection at a time, and the next test needs it."""
+        if self._link and not self._link.can_restart:
+            self._link.restart()
 
     def _fail(self, session: Session, deviation: Deviation) -> None:
         if isinstance(deviation.game[-1].reply, Broken):  # a link bears only so many crashes
