@@ -68,7 +68,7 @@ def test_the_settings_and_the_baseline_are_honoured(run):
     ("arguments", "message"),
     [
         ("['no-such-program']", "*no-such-program*"),
-        ("", "*set `command` in poch.toml*"),
+        ("", "*set `command` or `url` in poch.toml*"),
         ("adapter, reqests=5", '*Did you mean "requests"?*'),
         ("lambda: 1 / 0", "*could not be made: ZeroDivisionError*"),
     ],

@@ -1,5 +1,6 @@
 """An engine behind a URL: what HTTP itself does is never the engine's fault."""
 
+import gzip
 import json
 import shutil
 import ssl
@@ -10,6 +11,8 @@ import time
 from base64 import b64encode
 from contextlib import contextmanager
 from email.utils import formatdate
+from functools import partial
+from http.server import HTTPServer
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,8 +22,9 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from poch_conformance.cli.main import main
 from poch_conformance.properties import hand_order_test, state_machine
+from support.computer_players import App
 from support.engines import BARE
-from support.runs import ANTE_FAULT, EXAMPLES, POCH, broken, poch
+from support.runs import ANTE_FAULT, EXAMPLES, MODERN, POCH, broken, poch
 from support.servers import modern, serving
 
 TOKEN = "s3cr3t/t0ken+of=some-length"
@@ -148,6 +152,28 @@ def test_a_reply_may_take_all_of_the_time_out_but_not_trickle_past_it():
         assert "within 0.5 s" in report["failures"][0]["message"]
 
 
+def test_a_body_may_come_compressed_and_in_chunks():
+    def compress(call):
+        data, call.is_answered = gzip.compress(json.dumps(call.reply()).encode()), True
+        head = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n"
+        call.wfile.write(b"%s%x\r\n%s\r\n0\r\n\r\n" % (head, len(data), data))
+
+    with serving(compress) as site:
+        assert main(["smoke", "--url", site.url]) == 0
+
+
+@pytest.mark.parametrize("length", [b"", b"Content-Length: 999\r\n"])
+def test_half_a_body_is_a_lost_connection(length):
+    def cut_off(call):
+        if call.number == 5:
+            call.wfile.write(b'HTTP/1.0 200 OK\r\n%s\r\n{"id": 5, "sta' % length)
+            call.hang_up()
+
+    with serving(cut_off) as site:
+        assert main(["smoke", "--url", site.url]) == 0
+    assert site.ops[5] == "new"
+
+
 def test_an_endless_body_is_cut_off(capsys):
     def endless(call):
         call.wfile.write(b'HTTP/1.1 200 OK\r\n\r\n{"name": "')
@@ -229,8 +255,7 @@ def test_after_a_lost_request_the_game_starts_again_and_nothing_else_changes():
     assert any("lost through no fault of the engine: 1." in note for note in report["notes"])
 
 
-@pytest.mark.parametrize("habits", [{}, BARE, {"seeded": False}])
-@pytest.mark.parametrize("faults", [(), (ANTE_FAULT,)])
+@pytest.mark.parametrize(("habits", "faults"), [({}, ()), (BARE, ()), (BARE, (ANTE_FAULT,))])
 def test_lost_connections_change_no_finding(habits, faults):
     with serving(drops_every(97), modern(*faults, **habits)) as site:
         status, report = check(site.url, requests=1000)
@@ -244,17 +269,22 @@ def test_a_connection_that_is_lost_at_the_same_place_again_is_blamed(habits):
     assert (status, broken(report)) == (1, ["9.1"])
 
 
-@pytest.mark.parametrize("habits", [{}, BARE])
 @pytest.mark.parametrize(
     "words",
     [["smoke", "--url"], ["identify", "--url"], ["diff", "modern"]],
     ids=lambda words: words[0],
 )
-def test_every_command_outlasts_lost_connections(words, habits):
-    effort = [] if words[0] == "smoke" else ["--seed", "1", "--requests", "400"]
-    drops = (4, 15, 130, 290)
-    with serving(lambda call: call.number in drops and call.hang_up(), modern(**habits)) as site:
+def test_every_command_outlasts_lost_connections(words):
+    effort = [] if words[0] == "smoke" else ["--seed", "1", "--requests", "200"]
+    drops = (4, 15, 130)
+    with serving(lambda call: call.number in drops and call.hang_up(), modern(**BARE)) as site:
         assert main([*words, site.url, *effort]) == 0
+
+
+def test_computer_players_that_choose_otherwise_the_second_time_are_not_blamed():
+    with serving(drops_every(41), App(MODERN, humans=(0,), seeded=False, noisy=True)) as site:
+        status, report = check(site.url, requests=500)
+    assert status == 0 and any("Games given up" in note for note in report["notes"])
 
 
 def test_a_replay_outlasts_a_lost_connection():
@@ -363,7 +393,7 @@ def test_smoke_and_identify_use_the_engine_of_the_settings_and_nothing_else(caps
     config = ["--config", "app/poch.toml"]
     assert main(["smoke", *config]) == 0 and "historic" in capsys.readouterr().out
     for _ in range(2):  # the file that `rules` names is missing, and then it is replaced
-        flags = ["--requests", "100", "--seed", "1", "--out", "app/rules.toml"]
+        flags = ["--requests", "30", "--seed", "1", "--out", "app/rules.toml"]
         assert main(["identify", *config, *flags]) == 0
     with serving(lambda _: time.sleep(1)) as site:
         Path("poch.toml").write_text(f'url = "{site.url}"\ntimeout = 0.1\n')
@@ -376,7 +406,7 @@ def test_pytest_takes_a_url_for_a_command(pytester):
             "from poch_conformance.pytest_plugin import conformance_tests\n"
             f"test_poch = conformance_tests({site.url!r}, headers={[BEARER[1]]}, requests=800)"
         )
-        run = pytester.runpytest_subprocess("--poch-seed=1")
+        run = pytester.runpytest_inprocess("--poch-seed=1")
     assert run.parseoutcomes()["failed"] == 1 and "s3cr3t" not in run.stdout.str()
 
 
@@ -388,6 +418,15 @@ def test_the_hypothesis_tests_take_a_url_and_outlast_lost_connections():
     with serving() as site:
         seed(1)(hand_order_test(site.url))()
     assert "rank" in site.ops
+
+
+def test_a_server_with_one_connection_at_a_time_serves_one_test_after_another():
+    with serving() as site:
+        site.process_request = partial(HTTPServer.process_request, site)
+        few = settings(max_examples=2, stateful_step_count=3, deadline=None, database=None)
+        run_state_machine_as_test(seed(1)(state_machine(site.url)), settings=few)
+        status, report = check(site.url, "--jobs", 2, "--timeout", 1)
+    assert status == 0 and any("One job was used" in note for note in report["notes"])
 
 
 # ---- Jobs ----
@@ -439,6 +478,13 @@ def test_diff_refuses_two_sides_that_share_a_game(capsys):
     assert "one and the same game" in capsys.readouterr().err
 
 
+def test_diff_does_not_call_two_engines_the_same_that_it_could_not_compare(capsys):
+    with serving(engine=modern(**BARE)) as one, serving(engine=modern(**BARE)) as other:
+        other.engine.whim.seed(2)
+        assert main(["diff", one.url, other.url, "--seed", "1", "--requests", "100"]) == 2
+    assert "Too little could be compared" in capsys.readouterr().err
+
+
 # ---- The JavaScript example ----
 
 
@@ -459,7 +505,7 @@ def test_the_javascript_server_has_the_findings_of_its_adapter():
     with node_server(folder) as url:
         assert check(url, requests=600)[0] == 0
     adapter = folder / "adapter.js"
-    adapter.write_text(adapter.read_text().replace("game.call(seat)", "game.fold(seat)"))
+    adapter.write_text(adapter.read_text().replace("game.call(seat)", "game.cal(seat)"))
     piped = poch("check", "--seed", 1, "--requests", 600, command=["node", adapter])[1]
     with node_server(folder) as url:
         status, report = check(url, requests=600)

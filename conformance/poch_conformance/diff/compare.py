@@ -13,7 +13,15 @@ from poch_conformance.errors import InputError
 from poch_conformance.identify.effects import Idle, effect, effects_in
 from poch_conformance.identify.findings import conclude, study
 from poch_conformance.identify.learner import Learner
-from poch_conformance.identify.rule_set_space import SETTINGS, freed, having, holds, just, spans
+from poch_conformance.identify.rule_set_space import (
+    LIMITS,
+    SETTINGS,
+    freed,
+    having,
+    holds,
+    just,
+    spans,
+)
 from poch_conformance.identify.rule_set_space import valid_rule_sets as valid
 from poch_conformance.identify.subject import TABLES, Subject, nearest
 from poch_conformance.live.shared_game import share_a_game
@@ -266,6 +274,13 @@ class _Run:
                 " both must shuffle alike for the same `seed`."
             )
         names = {n for f in found if f for n, v in f.options.items() if v.status == "undecided"}
+        # No game shows that there is no limit, so an open limit is all that can be asked.
+        if (unsettled := sorted(names - {*LIMITS})) and not self.differences():
+            raise InputError(
+                "Too little could be compared: the two sides cannot be given the same cards, and"
+                f" they may differ in {listed(unsettled, 'or')}. Allow more --requests, or give"
+                " one of them the abilities `deal` and `dealer`."
+            )
         if names:
             self.notes.append(f"They may still differ in {listed(sorted(names), 'or')}.")
 
