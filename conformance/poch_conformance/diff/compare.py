@@ -13,9 +13,18 @@ from poch_conformance.errors import InputError
 from poch_conformance.identify.effects import Idle, effect, effects_in
 from poch_conformance.identify.findings import conclude, study
 from poch_conformance.identify.learner import Learner
-from poch_conformance.identify.rule_set_space import SETTINGS, freed, having, holds, just, spans
+from poch_conformance.identify.rule_set_space import (
+    LIMITS,
+    SETTINGS,
+    freed,
+    having,
+    holds,
+    just,
+    spans,
+)
 from poch_conformance.identify.rule_set_space import valid_rule_sets as valid
 from poch_conformance.identify.subject import TABLES, Subject, nearest
+from poch_conformance.live.shared_game import share_a_game
 from poch_conformance.misreadings.engine import ReferenceAdapter
 from poch_conformance.misreadings.played_rules import house_rules_in
 from poch_conformance.options.combinations import table_sizes
@@ -118,6 +127,9 @@ class _Run:
         self._indirect: list[KindOfDifference] = []
 
     def compare(self) -> None:
+        links = [side.subject.link for side in self._engines]
+        if len(links) == 2 and share_a_game(links[0], links[1], None):
+            raise InputError("Nothing could be compared: both sides reach one and the same game.")
         for side in self._engines:
             self._study(side)
         self._nearest = [nearest(side.subject.likeliest) for side in self._sides]
@@ -262,6 +274,13 @@ class _Run:
                 " both must shuffle alike for the same `seed`."
             )
         names = {n for f in found if f for n, v in f.options.items() if v.status == "undecided"}
+        # No game shows that there is no limit, so an open limit is all that can be asked.
+        if (unsettled := sorted(names - {*LIMITS})) and not self.differences():
+            raise InputError(
+                "Too little could be compared: the two sides cannot be given the same cards, and"
+                f" they may differ in {listed(unsettled, 'or')}. Allow more --requests, or give"
+                " one of them the abilities `deal` and `dealer`."
+            )
         if names:
             self.notes.append(f"They may still differ in {listed(sorted(names), 'or')}.")
 
