@@ -47,7 +47,6 @@ Activity = tuple[str, float, Iterator[None]]
 
 _DONE = object()
 _LATE = {LONG_BETTING: 0.05, LONG_GAME: 0.3}  # costly, so they wait for this part of the budget
-_HEAD_START = 0.2  # of the budget, for a test of privacy to try each thing once
 _LEAST_FOR_LENGTH = 8000  # requests
 _ALL_SHARES = 130  # roughly
 _LEAST_PLAYED = 0.56  # of its share, before an activity may stop
@@ -175,7 +174,7 @@ class Search:
     def _peeking(self) -> Activity:
         found, tables = self._survey.privacy.peeks, self._survey.own_seats.choosing
         search = peeking.PeekSearch(self._session, self._random(PEEKS), found, tables)
-        return PEEKS, 18, search.steps(self._budget * _HEAD_START)
+        return PEEKS, 18, search.steps(self._budget)
 
     def _hypothesis_activities(self) -> Iterator[Activity]:
         def counter(name: str) -> Callable[[], None]:
@@ -204,7 +203,7 @@ class Search:
             yield NEWS, 10, self._perform(games_with_news(session, self._random(NEWS)))
         if session.can >= views.NEEDS:
             twins = views.ViewSearch(session, self._random(TWINS), self._survey.privacy)
-            yield TWINS, 18, twins.steps(self._budget * _HEAD_START)
+            yield TWINS, 18, twins.steps(self._budget)
         if "rank" in session.can:
             yield COMPARISONS, 0.3, self._compare()
         if session.can >= near_broke.NEEDS and not self._rules.debt:

@@ -21,6 +21,7 @@ from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.privacy.gains import MEASURES, hidden_strengths, leads
 from poch_conformance.privacy.twins import (
+    HEAD_START,
     RULE,
     as_supplied,
     changes_between,
@@ -43,14 +44,14 @@ _PROOF = 2 * len(MEASURES) / FALSE_ALARM  # Ville's inequality: a fair coin pays
 _DOUBT = 2 * len(MEASURES) / 1e-4
 _WORTH_A_LOOK = 25
 _FEWEST_PAIRS = 24
-_LONGEST_LOOK = 1500  # tries beyond this search's share of the requests
+_MOST_BORROWED = 0.5  # of the budget, to follow a lead
 _STEADY_RUNS = 14  # of each game, before its move counts as following from the cards
 _MOST_STEADY_TRIES = 40
 _CARDS = ("any_cards", "any_cards", "sets", "no_prizes")
 
 Spot = tuple[str, int]  # a phase, and how many of the engine's own choices in it come first
 _SPOTS = [*(("bet", skipped) for skipped in range(3)), *(("play", each) for each in range(8))]
-_HOPE = 0.5
+_HOPE = {"bet": 0.8, "play": 0.4}  # before any is tried; the betting takes fewer requests
 
 
 class Choice(NamedTuple):
@@ -95,6 +96,11 @@ class Peeks:
 
         return max(((winnings(*sign), sign) for sign in self.signs), default=(1, ("", True)))
 
+    def is_promising(self) -> bool:
+        winnings, (measure, suited) = self.lead()
+        is_one_sided = self.signs[measure, suited] > 1 and not self.signs[measure, not suited]
+        return winnings >= _WORTH_A_LOOK or is_one_sided or bool(self.steady)
+
     def failures(self) -> Iterator[Failure]:
         winnings, sign = self.lead()
         if winnings >= _PROOF:
@@ -133,30 +139,25 @@ class PeekSearch:
         self._tried, self._differed = Counter[Spot](), Counter[Spot]()
         self._steady_tries = 0
 
-    def steps(self, head_start: float = inf) -> Iterator[None]:
-        """A step goes on while a lead is growing, so that a short check can prove one too.
-
-        The first may use `head_start` requests to play enough pairs for a pass.
-        """
+    def steps(self, budget: float = inf) -> Iterator[None]:
+        """A step goes on while a lead is growing, so that a short check can prove one too."""
         link, found = self._session.link, self._found
-        first_until, looked = link.sent + head_start, 0
+        started, borrowed = link.sent, 0
         while sizes := [size for size in self._session.sizes if size in self._tables]:
+            sent = link.sent
             self._try_a_pair(sizes, self._next_spot())
-            winnings, (measure, suited) = found.lead()
-            if winnings >= _PROOF:
+            if found.lead()[0] >= _PROOF:
                 return
-            is_one_sided = (
-                found.signs[measure, suited] >= 2 and not found.signs[measure, not suited]
-            )
-            is_promising = winnings >= _WORTH_A_LOOK or is_one_sided or bool(found.steady)
-            is_early = found.pairs.total() < _FEWEST_PAIRS and link.sent < first_until
-            if not (is_early or is_promising) or (looked := looked + 1) > _LONGEST_LOOK:
+            is_early = found.pairs.total() < _FEWEST_PAIRS and sent < started + budget * HEAD_START
+            if is_early or (found.is_promising() and borrowed < budget * _MOST_BORROWED):
+                borrowed += link.sent - sent
+            else:
                 yield
 
     def _next_spot(self) -> Spot:
         """More often one at which twins have brought different moves."""
         weights = [
-            (self._differed[spot] + _HOPE / (1 + spot[1])) / (self._tried[spot] + 3)
+            (self._differed[spot] + _HOPE[spot[0]] / (1 + spot[1])) / (self._tried[spot] + 3)
             for spot in _SPOTS
         ]
         return self._random.choices(_SPOTS, weights)[0]

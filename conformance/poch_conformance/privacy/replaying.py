@@ -17,7 +17,7 @@ from poch_conformance.referee.result import Failure, Step
 from poch_ref import RuleSet
 
 _TRIES = 12  # computer players may need several to choose as they did
-_PEEKING_STEPS = 1500  # about three times those of a default check
+_PEEKING_STEPS, _PEEKING_REQUESTS = 1500, 100_000  # about twice those of a default check
 
 
 def played_again(
@@ -37,7 +37,7 @@ def played_again(
         is_clear = found.compared.total() > 0 and not found.uncompared
     else:  # one pair proves nothing about a computer player
         search = peeking.PeekSearch(session, Random(0), found.peeks, session.sizes)
-        for _ in islice(search.steps(), _PEEKING_STEPS):
+        for _ in islice(search.steps(_PEEKING_REQUESTS), _PEEKING_STEPS):
             pass
         session.evidence.checks[RULE] += found.peeks.pairs.total()
         is_clear = not found.peeks.doubt()

@@ -13,6 +13,7 @@ from poch_ref.events import Contested, Moved, Paid
 from poch_ref.ranking import best_set, ranks_in_order
 
 RULE = "2.13"
+HEAD_START = 0.2  # of a check's requests, with which a test tries each kind of twin at once
 
 _TRIES = 12
 

@@ -14,7 +14,7 @@ from poch_conformance.generate.stacks import build_stacks
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.privacy.findings import LATER_ROUND, OTHER_SEED, PHASES, Privacy
-from poch_conformance.privacy.twins import twin_hands
+from poch_conformance.privacy.twins import HEAD_START, twin_hands
 from poch_conformance.privacy.view_judge import ViewJudge
 from poch_conformance.privacy.viewing import Moment, play_again, watch
 from poch_conformance.protocol import messages as msg
@@ -44,13 +44,10 @@ class ViewSearch:
         self._judge = ViewJudge(session, found)
         self._seats_without_view: set[tuple[int, int]] = set()  # with the size of the table
 
-    def steps(self, head_start: float = inf) -> Iterator[None]:
-        """Each step plays a game and its twins.
-
-        The first may use `head_start` requests to try each kind of twin once.
-        """
+    def steps(self, budget: float = inf) -> Iterator[None]:
+        """Each step plays a game and its twins. The first tries each kind of twin."""
         link, found = self._session.link, self._found
-        first_until = link.sent + head_start
+        first_until = link.sent + budget * HEAD_START
         for kind in (*PHASES, OTHER_SEED, LATER_ROUND):
             for _ in range(_MOST_FIRST_GAMES):
                 if link.sent >= first_until or found.leaks or not self._session.sizes:
