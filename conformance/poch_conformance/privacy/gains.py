@@ -1,6 +1,9 @@
 """Measures of what a computer player could gain from seeing the hidden cards."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import product
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -11,111 +14,154 @@ from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.referee.follow import forced_from
 from poch_ref import Bet, Call, Game, Move, NameSuit, Pass, Play
 from poch_ref.events import Noted
-from poch_ref.ranking import ranks_in_order, strength
+from poch_ref.ranking import Strength, ranks_in_order, strength
 from poch_ref.state import Betting, Stops, Suits, ThirtyOne
 
-_STRENGTHS = (
-    "whether their hand is the best",
-    "the best of the other hands",
-    "the worst of the other hands",
-    "the hand on their left",
-    "the hand on their right",
-    "the high cards in the other hands",
-)
-_BOLDNESS = ("whether they stay in", "how much they stake")
-_OUTCOMES = (
-    "whether another seat holds the next card",
-    "how many cards of that suit the other seats hold",
-    "whether the next seat can play a card",
-    "how many of the other seats could then play a card",
-    "whether the next seat can then end the run",
-    "the cards that the other seats must then play",
-    "the cards that they then get rid of",
-    "whether they have the next choice too",
-    "the chips that they end the round with",
-)
-MEASURES = {  # each in words, with its phase
-    **{f"{bold} goes with {what}": "bet" for bold in _BOLDNESS for what in _STRENGTHS},
-    **{f"what they play goes with {what}": "play" for what in _OUTCOMES},
-}
+_FOLD_OR_STAY: list[Move] = [Pass(), Call()]
 
 
-def leads(game: Game, twin: Game, move: Move, twins_move: Move) -> Iterator[tuple[str, bool]]:
-    """Each measure that tells the moves apart, and whether each does more in its own game."""
-    names = [name for name, phase in MEASURES.items() if phase == game.phase]
-    if game.phase == "bet":
-        hands = list(zip(hidden_strengths(game), hidden_strengths(twin), strict=True))
-        moves = zip(_boldness(move), _boldness(twins_move), strict=True)
-        margins = [_sign(*bold) * _sign(*held) for bold in moves for held in hands]
-    else:
-        tries = ((game, move), (game, twins_move), (twin, twins_move), (twin, move))
-        try:
-            margins = [a - b + c - d for a, b, c, d in zip(*map(_outcomes, tries), strict=True)]
-        except UNPLAYABLE:
-            return
-    yield from ((name, margin > 0) for name, margin in zip(names, margins, strict=True) if margin)
+class Measure(NamedTuple):
+    """`lead(game, twin, one, other)` is above 0 if `one` suits the game and `other` the twin."""
+
+    phase: str
+    lead: Callable[[Game, Game, Move, Move], int]
+
+    def tells_apart(self, game: Game, twin: Game) -> bool:
+        """Whether the seat to move has two moves of which each suits one of these games."""
+        first, *others = _FOLD_OR_STAY if self.phase == "bet" else _options(game)
+        return any(self.margin(game, twin, first, other) for other in others)
+
+    def margin(self, game: Game, twin: Game, one: Move, other: Move) -> int:
+        with suppress(*UNPLAYABLE):
+            return self.lead(game, twin, one, other)
+        return 0
 
 
-def _sign(one: object, other: object) -> int:
-    return int(one > other) - int(one < other)  # type: ignore[operator]
+def _options(game: Game) -> list[Move]:
+    return [least_of(each) for each in legal_moves(game)]
 
 
-def hidden_strengths(game: Game) -> tuple[object, ...]:
-    """In the order of `_STRENGTHS`, for the seat to speak."""
-    stage = game.stage
-    assert isinstance(stage, Betting)
-    rules, seats = game.table.rules, game.round.clockwise_from(stage.turn)
-    own, *others = (strength(rules, game.round.trump, game.hands[seat]) for seat in seats)
-    rivals = [each for seat, each in zip(seats[1:], others, strict=True) if seat in stage.still_in]
-    rivals, order = rivals or others, ranks_in_order(rules)
-    high = sum(order.index(card[0]) for seat in seats[1:] for card in game.hands[seat])
-    return own > max(rivals), max(rivals), min(rivals), others[0], others[-1], high
+def _in_betting(boldness: Callable[[Move], int], hands: Callable[[Game], Any]) -> Measure:
+    def lead(game: Game, twin: Game, one: Move, other: Move) -> int:
+        ours, theirs = hands(game), hands(twin)
+        return (boldness(one) - boldness(other)) * (int(ours > theirs) - int(ours < theirs))
+
+    return Measure("bet", lead)
 
 
-def _boldness(move: Move) -> tuple[bool, int]:
-    return move != Pass(), move.stake + 1 if isinstance(move, Bet) else int(move == Call())
+def _in_play(outcome: Callable[[Game, Move], int]) -> Measure:
+    def lead(game: Game, twin: Game, one: Move, other: Move) -> int:
+        return outcome(game, one) - outcome(game, other) + outcome(twin, other) - outcome(twin, one)
+
+    return Measure("play", lead)
 
 
-def _outcomes(tried: tuple[Game, Move]) -> tuple[int, ...]:
-    """In the order of `_OUTCOMES`."""
-    game, move = tried
-    logic, seat = logic_of(game.table.rules), game.turn
-    assert seat is not None
-    hidden = {card for other, hand in enumerate(game.hands) if other != seat for card in hand}
-    card = move.card if isinstance(move, Play) else ""
-    suit = move.suit if isinstance(move, NameSuit) else card[1:]
-    ranks = game.table.pack.ranks
-    following = ranks[ranks.index(card[0]) + 1 :][:1] + suit if card else ""
-    after = logic.make_move(game, seat, move)
-    *_, settled = forced_from(logic, after)
-    replies = [] if after.turn in (None, seat) else [*map(least_of, legal_moves(after))]
-    events = (e for each in replies for e in logic.make_move(after, after.turn, each).events)
-    own_left = len(settled.hands[seat])
-    return (
-        following in hidden,
-        sum(each[1] == suit for each in hidden),
-        any(isinstance(each, Play) for each in replies),
-        sum(_can_play(after, other) for other in after.round.seats if other != seat),
-        any(isinstance(each, Noted) and each.what in ("stop", "goes-out") for each in events),
-        len(hidden) - (sum(map(len, settled.hands)) - own_left),
-        len(game.hands[seat]) - own_left,
-        settled.turn == seat,
-        _played_out(settled).stacks[seat],
-    )
+def _seat(game: Game) -> int:
+    assert game.turn is not None
+    return game.turn
 
 
-def _can_play(game: Game, seat: int) -> bool:
-    """Whether the seat would have a card to play, if it were its turn."""
-    if not isinstance(game.stage, Stops | Suits | ThirtyOne):
+def _others(game: Game) -> tuple[int, ...]:
+    return game.round.clockwise_from(_seat(game))[1:]
+
+
+def _hidden(game: Game) -> list[str]:
+    return [card for seat in _others(game) for card in game.hands[seat]]
+
+
+def _strength(game: Game, seat: int) -> Strength:
+    return strength(game.table.rules, game.round.trump, game.hands[seat])
+
+
+def _rivals(game: Game) -> list[Strength]:
+    assert isinstance(game.stage, Betting)
+    return [_strength(game, seat) for seat in _others(game) if seat in game.stage.still_in]
+
+
+def _high_cards(game: Game) -> int:
+    return sum(ranks_in_order(game.table.rules).index(card[0]) for card in _hidden(game))
+
+
+def _stake(move: Move) -> int:
+    return move.stake + 1 if isinstance(move, Bet) else int(move == Call())
+
+
+def _after(game: Game, move: Move) -> Game:
+    return logic_of(game.table.rules).make_move(game, game.turn, move)
+
+
+def _settled(game: Game, move: Move) -> Game:
+    """After the move, and the forced moves that follow it."""
+    *_, last = forced_from(logic_of(game.table.rules), _after(game, move))
+    return last
+
+
+def _next_card_is_held(game: Game, move: Move) -> bool:
+    if not isinstance(move, Play):
         return False
-    moves = legal_moves(attrs.evolve(game, stage=attrs.evolve(game.stage, turn=seat)))
-    return any(isinstance(each, Play) and each.card in game.hands[seat] for each in moves)
+    above = game.table.pack.ranks.partition(move.card[0])[2]
+    return above[:1] + move.card[1] in _hidden(game)
 
 
-def _played_out(game: Game) -> Game:
-    logic = logic_of(game.table.rules)
+def _held_of_the_suit(game: Game, move: Move) -> int:
+    suit = move.suit if isinstance(move, NameSuit) else getattr(move, "card", "")[1:]
+    return sum(card[1] == suit for card in _hidden(game))
+
+
+def _able_to_follow(game: Game, move: Move) -> Iterator[bool]:
+    """For each other seat, whether it would then have a card to play if it were its turn."""
+    after = _after(game, move)
+    if isinstance(stage := after.stage, Stops | Suits | ThirtyOne):
+        for seat in _others(game):
+            moves = legal_moves(attrs.evolve(after, stage=attrs.evolve(stage, turn=seat)))
+            yield any(isinstance(each, Play) and each.card in after.hands[seat] for each in moves)
+
+
+def _next_can_end_the_run(game: Game, move: Move) -> bool:
+    after = _after(game, move)
+    replies = _options(after) if after.turn != game.turn else []
+    events = (event for reply in replies for event in _after(after, reply).events)
+    return any(isinstance(each, Noted) and each.what in ("stop", "goes-out") for each in events)
+
+
+def _cards_left(game: Game, move: Move, seats: tuple[int, ...]) -> int:
+    hands = _settled(game, move).hands
+    return sum(len(hands[seat]) for seat in seats)
+
+
+def _chips_at_the_end(game: Game, move: Move) -> int:
+    now = _after(game, move)
     for _ in range(LONGEST_ROUND):
-        if game.turn is None:
+        if now.turn is None:
             break
-        game = logic.make_move(game, game.turn, quickest_move(game, legal_moves(game)))
-    return game
+        now = _after(now, quickest_move(now, legal_moves(now)))
+    return now.stacks[_seat(game)]
+
+
+_BOLDNESS: dict[str, Callable[[Move], int]] = {
+    "whether they stay in": lambda move: move != Pass(),
+    "how much they stake": _stake,
+}
+_HANDS: dict[str, Callable[[Game], Any]] = {
+    "whether their hand is the best": lambda g: _strength(g, _seat(g)) > max(_rivals(g)),
+    "the best of the other hands": lambda game: max(_rivals(game)),
+    "the worst of the other hands": lambda game: min(_rivals(game)),
+    "the hand on their left": lambda game: _strength(game, _others(game)[0]),
+    "the hand on their right": lambda game: _strength(game, _others(game)[-1]),
+    "the high cards in the other hands": _high_cards,
+}
+_OUTCOMES: dict[str, Callable[[Game, Move], int]] = {
+    "whether another seat holds the next card": _next_card_is_held,
+    "how many cards of that suit the other seats hold": _held_of_the_suit,
+    "whether the next seat can follow": lambda g, move: next(_able_to_follow(g, move), False),
+    "how many seats can follow": lambda game, move: sum(_able_to_follow(game, move)),
+    "whether the next seat can then end the run": _next_can_end_the_run,
+    "the cards that the others then get rid of": lambda g, move: _cards_left(g, move, _others(g)),
+    "the cards that they then get rid of": lambda g, move: _cards_left(g, move, (_seat(g),)),
+    "whether they have the next choice too": lambda g, move: _settled(g, move).turn == g.turn,
+    "the chips that they end the round with": _chips_at_the_end,
+}
+MEASURES = {
+    f"{bold} goes with {held}": _in_betting(_BOLDNESS[bold], _HANDS[held])
+    for bold, held in product(_BOLDNESS, _HANDS)
+} | {f"what they play goes with {name}": _in_play(each) for name, each in _OUTCOMES.items()}

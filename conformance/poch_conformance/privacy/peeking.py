@@ -8,6 +8,7 @@ time. A player that looks is told by a lead that a fair coin would not give.
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
 from math import exp, inf, log
 from random import Random
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from poch_conformance.generate.deal_builders import build_deal
 from poch_conformance.generate.players import Players
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
-from poch_conformance.privacy.gains import MEASURES, hidden_strengths, leads
+from poch_conformance.privacy.gains import MEASURES, Measure
 from poch_conformance.privacy.twins import (
     HEAD_START,
     RULE,
@@ -27,7 +28,8 @@ from poch_conformance.privacy.twins import (
     changes_between,
     knowledge,
     move_in,
-    twin_hands,
+    plays_alike,
+    reshuffled,
 )
 from poch_conformance.privacy.viewing import play
 from poch_conformance.protocol import messages as msg
@@ -49,9 +51,9 @@ _STEADY_RUNS = 14  # of each game, before its move counts as following from the 
 _MOST_STEADY_TRIES = 40
 _CARDS = ("any_cards", "any_cards", "sets", "no_prizes")
 
-Spot = tuple[str, int]  # a phase, and how many of the engine's own choices in it come first
-_SPOTS = [*(("bet", skipped) for skipped in range(3)), *(("play", each) for each in range(8))]
-_HOPE = {"bet": 0.8, "play": 0.4}  # before any is tried; the betting takes fewer requests
+_SKIPPED = (0, 0, 0, 1, 2)  # of a phase's choices, so that later ones are tried too
+_MOST_CHOICES, _TWINS_TRIED = 6, 8  # in the search for one pair
+_HOPE = 0.3
 
 
 class Choice(NamedTuple):
@@ -59,6 +61,12 @@ class Choice(NamedTuple):
 
     steps: tuple[Step, ...]
     games: list[Game]
+
+    @property
+    def new(self) -> msg.NewRequest:
+        request = self.steps[0].exchange.request
+        assert isinstance(request, msg.NewRequest)
+        return request
 
     @property
     def supplied(self) -> msg.Hands:
@@ -136,7 +144,7 @@ class PeekSearch:
         self, session: Session, random: Random, found: Peeks, tables: Collection[int]
     ) -> None:
         self._session, self._random, self._found, self._tables = session, random, found, tables
-        self._tried, self._differed = Counter[Spot](), Counter[Spot]()
+        self._tried, self._differed = Counter[str](), Counter[str]()
         self._steady_tries = 0
 
     def steps(self, budget: float = inf) -> Iterator[None]:
@@ -145,7 +153,7 @@ class PeekSearch:
         started, borrowed = link.sent, 0
         while sizes := [size for size in self._session.sizes if size in self._tables]:
             sent = link.sent
-            self._try_a_pair(sizes, self._next_spot())
+            self._try_a_pair(sizes, self._next_aim())
             if found.lead()[0] >= _PROOF:
                 return
             is_early = found.pairs.total() < _FEWEST_PAIRS and sent < started + budget * HEAD_START
@@ -154,22 +162,29 @@ class PeekSearch:
             else:
                 yield
 
-    def _next_spot(self) -> Spot:
-        """More often one at which twins have brought different moves."""
-        weights = [
-            (self._differed[spot] + _HOPE[spot[0]] / (1 + spot[1])) / (self._tried[spot] + 3)
-            for spot in _SPOTS
-        ]
-        return self._random.choices(_SPOTS, weights)[0]
+    def _next_aim(self) -> str:
+        """A measure, more often one whose twins have brought different moves."""
+        rates = ((self._differed[name] + _HOPE) / (self._tried[name] + 1) for name in MEASURES)
+        return self._random.choices(list(MEASURES), [rate**2 for rate in rates])[0]
 
-    def _try_a_pair(self, sizes: Sequence[int], spot: Spot) -> None:
+    def _try_a_pair(self, sizes: Sequence[int], aim: str) -> None:
         """The choice and the twin are picked without regard to the move, or the test would lean."""
-        session, random, (phase, skipped) = self._session, self._random, spot
-        self._tried[spot] += 1
+        self._tried[aim] += 1
+        measure, skipped = MEASURES[aim], self._random.choice(_SKIPPED)
+        for one in islice(self._choices(sizes, measure.phase), skipped, skipped + _MOST_CHOICES):
+            if hands := self._other_hands(one, measure):
+                if other := self._again(one, hands, one.new.seed):
+                    self._differed[aim] += one.move != other.move
+                    self._judge(one, other)
+                return
+
+    def _choices(self, sizes: Sequence[int], phase: str) -> Iterator[Choice]:
+        """The engine's own, in this phase of a new game. It is played no further than is needed."""
+        session, random = self._session, self._random
         size = random.choice(sizes[:2] if random.random() < 0.8 else sizes)
         new = msg.NewRequest(size, None, session.fresh_seed(), dealer=random.randrange(size))
         # A seat that comes to the showdown shows its hand, which leaves less to hide.
-        bold = random.random() < (0.6 if phase == "bet" else 0.15)
+        bold = random.random() < (0.6 if phase == "bet" else 0.1)
         players = Players("showdown" if bold else "quiet", random)
 
         def choose(game: Game, done: int) -> msg.PlayRequest | None:
@@ -179,41 +194,36 @@ class PeekSearch:
                 return None
             return msg.MoveRequest(game.turn, move_text(players.choose(game, legal_moves(game))))
 
-        steps: list[Step] = []
+        steps, seen = list[Step](), 0
         for step, _ in play(session, new, choose):
             steps.append(step)
-            places = [at for at in _own_choices(steps) if _games(steps)[at - 1].phase == phase]
-            if places[skipped:]:
-                one = Choice(tuple(steps), _games(steps)[: places[skipped] + 1])
-                break
-        else:
-            return
-        if hands := self._other_hands(one):
-            hands = as_supplied(one.supplied, one.games[0].hands, hands)
-            if other := self._again(one, hands, new.seed):
-                self._differed[spot] += one.move != other.move
-                self._judge(one, other)
+            games = _games(steps)
+            for at in _own_choices(steps):
+                if at >= seen and games[at - 1].phase == phase:
+                    yield Choice(tuple(steps), games[: at + 1])
+            seen = len(games)
 
-    def _other_hands(self, one: Choice) -> msg.Hands | None:
-        """In the betting, the twin in which the other hands' strength is most unlike."""
+    def _other_hands(self, one: Choice, measure: Measure) -> msg.Hands | None:
+        """A twin in which this measure favours another move."""
         before, start, random = one.games[:-1], one.steps[0].games[0], self._random
-        game = before[-1]
+        game, dealt = before[-1], before[0].hands
         assert game.turn is not None
-        gently = len(before) > 3 and random.random() < 0.5
-        twins = (twin_hands(start, before, game.turn, random, gently=gently) for _ in range(6))
-        if game.phase != "bet":
-            return next(filter(None, twins), None)
-
-        def contrast(hands: msg.Hands) -> list[bool]:
-            ours, theirs = map(hidden_strengths, (game, attrs.evolve(game, hands=hands)))
-            return [this != that for this, that in zip(ours, theirs, strict=True)]
-
-        return max(filter(None, twins), key=contrast, default=None)
+        # Another computer player might have chosen otherwise with other cards.
+        earlier = (at for at in _own_choices(one.steps) if at < len(before))
+        kept = {before[at - 1].turn for at in earlier} if random.random() < 0.75 else set()
+        played = {*chain(*dealt)} - {*chain(*game.hands)}
+        for hands in islice(reshuffled(before, game.turn, kept, random), _TWINS_TRIED):
+            now = tuple(tuple(card for card in hand if card not in played) for hand in hands)
+            if measure.tells_apart(game, attrs.evolve(game, hands=now)) and (
+                plays_alike(start, hands, before, game.turn)
+            ):
+                return as_supplied(one.supplied, dealt, hands)
+        return None
 
     def _again(self, one: Choice, hands: msg.Hands, seed: int | None) -> Choice | None:
         """The same choice with these hands; None if a move before it was another."""
-        new, seat = one.steps[0].exchange.request, one.games[-2].turn
-        assert isinstance(new, msg.NewRequest) and seat is not None
+        seat = one.games[-2].turn
+        assert seat is not None
         moves = [move_in(game) for game in one.games[1:-1]]
 
         def choose(game: Game, done: int) -> msg.PlayRequest | None:
@@ -224,7 +234,7 @@ class PeekSearch:
                 return None if self._session.logic.veto(game, request) else request
             return None
 
-        steps = [step for step, _ in play(self._session, replace(new, seed=seed), choose)]
+        steps = [step for step, _ in play(self._session, replace(one.new, seed=seed), choose)]
         games = _games(steps)[: len(one.games)]
         if len(games) < len(one.games) or len(games) - 1 not in _own_choices(steps):
             return None
@@ -240,8 +250,10 @@ class PeekSearch:
             f"seat {game.turn} chooses `{one.move}`, but `{other.move}` in a twin game that is the"
             f" same but that {changes_between(one.games[0], other.games[0])}"
         )
-        moves = (move_in(each.games[-1]).move for each in (one, other))
-        for sign in leads(game, other.games[-2], *moves):
+        moves = [move_in(each.games[-1]).move for each in (one, other)]
+        measures = ((name, each) for name, each in MEASURES.items() if each.phase == game.phase)
+        margins = ((name, each.margin(game, other.games[-2], *moves)) for name, each in measures)
+        for sign in ((name, margin > 0) for name, margin in margins if margin):
             found.signs[sign] += 1
             exchanges = tuple(step.exchange for each in (one, other) for step in each.steps)
             if sign not in found.examples or len(exchanges) < len(found.examples[sign].game):

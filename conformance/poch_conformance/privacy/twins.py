@@ -1,14 +1,16 @@
 """Twin rounds: the same to one seat, though the cards that it cannot see lie otherwise."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
 from random import Random
 
 from poch_conformance.misreadings.played_rules import legal_moves, logic_of
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.protocol.messages import Hands
 from poch_conformance.protocol.notation import only_move
+from poch_conformance.protocol.states import same_hands
 from poch_ref import Game, Play
+from poch_ref.equipment import Card
 from poch_ref.events import Contested, Moved, Paid
 from poch_ref.ranking import best_set, ranks_in_order
 
@@ -54,32 +56,50 @@ def twin_hands(
 
     `gently` changes few cards, so that computer players may well choose as before.
     """
-    hands, turned, known = games[0].hands, games[0].round.turned, knowledge(games, seat)
+    hands = twin = games[0].hands
     # An engine that makes forced moves unasked tells twins apart unless the same moves are forced.
     forced = _forced(games) if random.random() < 0.6 else None
-    fixed = {turned, *hands[seat], *(card for _, card in _shown(games))}
-    free = [card for card in start.pack if card not in fixed]
-    plain = [card for card in free if card[1] != turned[1]]  # trumps would change the sweepstake
-    twin, wanted = hands, 1 if gently else 4
-    for attempt in range(_TRIES if len(free) > 1 else 0):
-        boldly = not gently and attempt < _TRIES / 3 and twin is hands and len(plain) > 2
-        moved = random.sample(plain, len(plain)) if boldly else random.sample(free, 2)
-        exchange = dict(zip(moved, [*moved[1:], moved[0]], strict=True))
-        other = tuple(tuple(exchange.get(card, card) for card in hand) for hand in twin)
-        differs = [*map(set, other)] != [*map(set, hands)]
-        again = _played_with(start, other, games) if differs else None
-        if again and knowledge(again, seat) == known and forced in (None, _forced(again)):
+    free, wanted = _unseen(games, {seat}), 1 if gently else 4
+    bold = islice(reshuffled(games, seat, (), random), 0 if gently else _TRIES // 3)
+    for _ in range(_TRIES if len(free) > 1 else 0):
+        other = (twin is hands and next(bold, None)) or _exchanged(twin, random.sample(free, 2))
+        again = None if same_hands(other, hands) else plays_alike(start, other, games, seat)
+        if again and forced in (None, _forced(again)):
             twin = other
             if not (wanted := wanted - 1):
                 break
     return None if twin is hands else twin
 
 
+def reshuffled(
+    games: Sequence[Game], seat: int, kept: Collection[int | None], random: Random
+) -> Iterator[Hands]:
+    """Deals in which this seat's unseen cards lie otherwise, but for those of the `kept` seats."""
+    trump = games[0].round.trump  # those would change the sweepstake
+    plain = [card for card in _unseen(games, {seat, *kept}) if card[1] != trump]
+    while len(plain) > 2:
+        yield _exchanged(games[0].hands, random.sample(plain, len(plain)))
+
+
+def _unseen(games: Sequence[Game], seats: Collection[int | None]) -> list[Card]:
+    dealt = games[0]
+    held = (card for seat, hand in enumerate(dealt.hands) if seat in seats for card in hand)
+    fixed = {dealt.round.turned, *held, *(card for _, card in _shown(games))}
+    return [card for card in dealt.pack if card not in fixed]
+
+
+def _exchanged(hands: Hands, cards: Sequence[Card]) -> Hands:
+    """Each of these cards gives its place to the next."""
+    exchange = dict(zip(cards, [*cards[1:], cards[0]], strict=True))
+    return tuple(tuple(exchange.get(card, card) for card in hand) for hand in hands)
+
+
 def _forced(games: Sequence[Game]) -> list[bool]:
     return [only_move(legal_moves(game)) is not None for game in games]
 
 
-def _played_with(start: Game, hands: Hands, games: Sequence[Game]) -> list[Game] | None:
+def plays_alike(start: Game, hands: Hands, games: Sequence[Game], seat: int) -> list[Game] | None:
+    """The round with these hands and the same moves, if it is the same to this seat."""
     logic = logic_of(start.table.rules)
     try:
         again = [logic.start_round(start, hands, games[0].round.turned)]
@@ -87,7 +107,8 @@ def _played_with(start: Game, hands: Hands, games: Sequence[Game]) -> list[Game]
             again.append(logic.make_move(again[-1], moved.seat, moved.move))
     except UNPLAYABLE:
         return None
-    return again if again[-1].turn is not None else None
+    is_alike = again[-1].turn is not None and knowledge(again, seat) == knowledge(games, seat)
+    return again if is_alike else None
 
 
 def as_supplied(asked: Hands, dealt: Hands, twin: Hands) -> Hands:

@@ -1,6 +1,7 @@
 """Makes up games and their twins, in which one seat must be shown the same."""
 
 from collections.abc import Iterator
+from itertools import cycle
 from math import inf
 from random import Random
 
@@ -34,7 +35,7 @@ _GAMES = Situation(
     stacks=("own", "own", "modest", "tiny"),
     smallest_table=0,
 )
-_TWO_ROUNDS = attrs.evolve(_GAMES, cards=("long_suits",), stacks=("own",), rounds=(2,))
+_TWO_ROUNDS = Situation(0, ("long_suits",), ("quiet", "showdown", "bluff"), ("rich",), rounds=(2,))
 _SITTING_OUT = Situation(0, ("long_suits",), ("quiet",), ("one_short",), rounds=(2,))
 
 
@@ -55,9 +56,10 @@ class ViewSearch:
                 self._try(kind)
                 if found.compared[kind] >= (1 if kind == OTHER_SEED else _FEWEST_PAIRS):
                     break
+        kinds = cycle([*PHASES, LATER_ROUND, *PHASES, OTHER_SEED])
         while self._session.sizes:
             yield
-            self._try(self._random.choice([*PHASES] * 4 + [OTHER_SEED, LATER_ROUND]))
+            self._try(next(kinds))
 
     def _try(self, kind: str) -> None:
         if kind == OTHER_SEED:
@@ -134,7 +136,8 @@ class ViewSearch:
             return game.round.number == scenario.rounds and game.phase in (phase, "play")
 
         def looks(game: Game, done: int) -> bool:
-            is_special = game.round.number == scenario.rounds and (done == 1 or game.turn == seat)
+            is_fresh = type(session.step.exchange.reply) is msg.Dealt
+            is_special = game.round.number == scenario.rounds and (is_fresh or game.turn == seat)
             return (
                 (is_special or (left < _VIEWED and is_due(game))) if done else self._looks(game, 0)
             )
