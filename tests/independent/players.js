@@ -2,6 +2,7 @@
 "use strict";
 
 const { randomInt } = require("node:crypto");
+const { APP_PLAYERS } = require("./app_players.js");
 const {
   atRandom, ownHand, playWithBonus, rivalsOf, ruleOfThumb, stakeUpTo, strengthOf, undealtCards, worthOfCard,
 } = require("./tactics.js");
@@ -97,6 +98,7 @@ const PLAYERS = [
     peeks: false, rules: { base: "modern" }, choose: ruleOfThumb,
     about: "Bets by the size and rank of its own set, and plays by the ranks of its own cards, with no chance in it.",
   },
+  ...APP_PLAYERS,
 ].map((player, i) => ({ id: `p${i + 1}`, ...player }));
 
 module.exports = { PLAYERS };

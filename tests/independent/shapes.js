@@ -1,7 +1,9 @@
 // `--shape ID`: the list of shapes, and a server whose views take one of them (9.14).
 "use strict";
 
+const honestPlatform = require("./honest_platform_shapes.js");
 const honest = require("./honest_shapes.js");
+const leakyPlatform = require("./leaky_platform_shapes.js");
 const leaky = require("./leaky_shapes.js");
 const { Room } = require("./room.js");
 const { Unplayable } = require("./rules.js");
@@ -15,9 +17,15 @@ const SHAPES = [
   leaky.loneWinner, honest.boardgameIo, leaky.serialIds, honest.handHistory, honest.nakama, honest.filteredPatches,
   leaky.derivedField, leaky.generatorState, honest.reduxStore, leaky.wrongAudience, honest.liveView,
   leaky.sortedInPlace,
+  honestPlatform.photonEvents, leakyPlatform.earlyBadge, leakyPlatform.revisionHash, leakyPlatform.allInTooSoon,
+  honestPlatform.turboStreams, honestPlatform.grpcWeb, honestPlatform.serverComponents, leakyPlatform.reusedBuffer,
+  honestPlatform.telegramBot, leakyPlatform.trueOdds, leakyPlatform.sizeBeforeFilter, honestPlatform.soapEnvelope,
+  honestPlatform.flattenedData, leakyPlatform.shortClock, leakyPlatform.keyAlongside, honestPlatform.discordEmbed,
+  leakyPlatform.eagerRelation, honestPlatform.firestore, leakyPlatform.replayLink, honestPlatform.matrixSync,
+  honestPlatform.rowChanges, leakyPlatform.publicStateArgs, honestPlatform.stompFrames, leakyPlatform.falsySeat,
 ].map((shape, i) => ({
   id: `s${String(i + 1).padStart(2, "0")}`,
-  leaks: Object.values(leaky).includes(shape),
+  leaks: [leaky, leakyPlatform].flatMap(Object.values).includes(shape),
   ...shape,
 }));
 
@@ -26,6 +34,7 @@ class ShapedServer extends Server {
     const reply = super.new(request);
     const { game } = this;
     this.room = new Room(game);
+    this.room.seed = request.seed; // for a shape to give away
     this.trackDocuments();
     // On the game itself, so that the moves that are made unasked are noted too.
     for (const action of ["deal", "move"]) {
