@@ -24,8 +24,8 @@ def printable_bytes(data: bytes, limit: int = 200) -> str:
     return printable(data[: 4 * limit + 4].decode("utf-8", "backslashreplace").strip(), limit)
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
     """Give a sentence to append to an error, with its leading space, or "" if nothing is near."""
     by_folded = {choice.lower(): choice for choice in choices}
-    near = get_close_matches(word[:100].strip().lower(), by_folded, n=1)
+    near = get_close_matches(word[:100].strip().lower(), by_folded, n=1, cutoff=cutoff)
     return f' Did you mean "{by_folded[near[0]]}"?' if near else ""

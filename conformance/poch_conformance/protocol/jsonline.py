@@ -28,6 +28,10 @@ class NotJson(Exception):
     """The text is no JSON within the limits. The message follows a subject: "is not UTF-8"."""
 
 
+class RepeatedKey(NotJson):
+    """JSON would keep only the later value."""
+
+
 class Malformed(Exception):
     """The JSON is not what the protocol asks for. The message names the field."""
 
@@ -63,7 +67,7 @@ def is_cut_off(line: bytes) -> bool:
     return sum(_steps(line)) > 0
 
 
-def parse(line: bytes) -> Any:
+def parse(line: bytes, *, unique_keys: bool = False) -> Any:
     """Parse any JSON within the limits. `3.0` is the integer 3, as it is in JSON Schema."""
     if len(line) > MAX_BYTES:
         raise NotJson(TOO_LONG)
@@ -71,7 +75,13 @@ def parse(line: bytes) -> Any:
         raise NotJson(f"is nested deeper than the limit of {MAX_DEPTH} levels")
     try:
         text = line.decode().removeprefix("\ufeff")
-        return json.loads(text, parse_float=_number, parse_int=_integer, parse_constant=_no_json)
+        return json.loads(
+            text,
+            parse_float=_number,
+            parse_int=_integer,
+            parse_constant=_no_json,
+            object_pairs_hook=_without_repeats if unique_keys else None,
+        )
     except UnicodeDecodeError as error:
         raise NotJson(f"is not valid UTF-8 (byte {error.start + 1})") from None
     except json.JSONDecodeError as error:
@@ -101,6 +111,15 @@ def _number(text: str) -> int | float:
 
 def _integer(text: str) -> int | float:
     return int(text) if len(text) <= 100 else _number(text)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in table:
+            raise RepeatedKey(f"has the key {show(key)} twice")
+        table[key] = value
+    return table
 
 
 def _no_json(word: str) -> NoReturn:
