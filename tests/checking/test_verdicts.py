@@ -12,6 +12,7 @@ from poch_conformance.checking.replay import NOT_REPEATED, replay
 from poch_conformance.ci.run import run_check
 from poch_conformance.ci.settings import Settings
 from poch_conformance.misreadings.misreading import known_misreadings
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.protocol.messages import Unsupported
 from poch_conformance.protocol.transcript import read_transcript, write_transcript
@@ -105,7 +106,7 @@ def saved_failure(name):
 
 
 def test_an_audit_without_a_deal_is_no_pass():
-    new = next(read_transcript(saved_failure("dealer-speaks-first"), print))
+    new = next(read_transcript(Account(saved_failure("dealer-speaks-first"))))
     write_transcript("new.jsonl", [new])
     assert audit("new.jsonl").exit_status == 2
 

@@ -14,6 +14,7 @@ from poch_conformance.diagnosis.audit import audit
 from poch_conformance.errors import InputError
 from poch_conformance.play.computer import choose_move
 from poch_conformance.play.view import view_of
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.rulesets import rules_to_toml
 from poch_conformance.protocol.transcript import read_transcript
 from poch_conformance.report.words import SUIT_SIGNS
@@ -42,7 +43,7 @@ def play_game(saved, tmp_path, monkeypatch):
             (tmp_path / "rules.toml").write_text(rules_to_toml(rules))
             flags += ("--rules", tmp_path / "rules.toml")
         assert run_module(play, "--seed", 3, "--save", saved, *flags) == 0
-        return sys.stdout.getvalue(), list(read_transcript(saved, pytest.fail))
+        return sys.stdout.getvalue(), list(read_transcript(Account(saved)))
 
     return run
 

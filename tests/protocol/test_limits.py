@@ -18,11 +18,12 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (120 << 20, 120 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 from poch_conformance.errors import InputError
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.child import ChildLink
 from poch_conformance.protocol.rulesets import read_rule_set
 from poch_conformance.protocol.transcript import read_transcript
 readers = {
-    "transcript": lambda path: sum(1 for _ in read_transcript(path, print)),
+    "transcript": lambda path: sum(1 for _ in read_transcript(Account(path))),
     "rules": read_rule_set,
     "adapter": lambda *words: ChildLink(words),
 }

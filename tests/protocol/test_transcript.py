@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from poch_conformance import files
 from poch_conformance.errors import InputError
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.messages import Broken, DealRequest, Exchange, Unsupported
 from poch_conformance.protocol.transcript import read_note, read_transcript, write_transcript
 from support.saving import SAVED
@@ -35,8 +36,10 @@ def path(tmp_path_factory):
 
 def read(path, data):
     path.write_bytes(data.encode() if isinstance(data, str) else data)
-    warnings = []
-    return list(read_transcript(path, warnings.append)), warnings
+    account = Account(path)
+    exchanges = list(read_transcript(account))
+    account.judged = 2 * len(exchanges)
+    return exchanges, list(map(str, account.closed()))
 
 
 def pairs(exchanges):
@@ -82,7 +85,7 @@ def test_a_reply_has_its_physical_line(path, layout, lines):
 
 def test_standard_input_is_read(game, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(SAVED["gzip"](TEXT))))
-    assert list(read_transcript("-", pytest.fail)) == game
+    assert list(read_transcript(Account("-"))) == game
 
 
 def test_files_that_were_joined_may_each_have_a_mark(path, game):
@@ -98,49 +101,50 @@ def test_a_file_cut_anywhere_is_read_up_to_there(path, game, layout, saved, data
     assert len(exchanges) >= 3
     assert pairs(exchanges) == pairs(game)[: len(exchanges)]
     may_look_whole = "array" not in layout and saved != "gzip"
-    assert len(warnings) in ((0, 1) if may_look_whole else (1,)) or len(exchanges) == len(game)
+    assert warnings or may_look_whole or len(exchanges) == len(game)
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (TEXT[:-20], ":16: the last line is cut off"),
-        (TEXT[:-20] + "\n", ":16: the last line is cut off"),
-        ("\n".join(LINES[:15])[:-5], ":15: the last line is cut off"),
+        (TEXT[:-20], ":16: the line is cut off"),
+        (TEXT[:-20] + "\n", ":16: the line is cut off"),
+        ("\n".join(LINES[:15])[:-5], ":15: the line is cut off"),
         ("\n".join(LINES[:15]), ":15: the last request has no reply"),
     ],
     ids=["reply", "reply with newline", "request", "no reply"],
 )
-def test_a_cut_is_a_warning_with_its_line(path, game, text, words):
-    warning = f"{path}{words}; the transcript is judged up to line 14."
-    assert read(path, text) == (game[:-1], [warning])
+def test_a_cut_is_named_with_its_line(path, game, text, words):
+    exchanges, (named,) = read(path, text)
+    assert exchanges == game[:-1] and named.startswith(f"{path}{words}")
 
 
 @pytest.mark.parametrize(
     ("data", "words"),
     [
         *[(empty, "the file is empty") for empty in (b"", b" \n\n", b"\xef\xbb\xbf", b"[]")],
-        (LINES[0], "holds no request with its reply"),
+        (LINES[0], ":1: the last request has no reply"),
         (replaced(3, "starting a game"), ":3: the request is not JSON"),
-        (replaced(4, LINES[3][:-9]), ":4: the reply is not JSON"),
+        (replaced(4, LINES[3][:-9]), ":4: the line is cut off"),
         (TEXT + "done", ":17: the request is not JSON"),
-        (replaced(4, ""), ":5: a request stands where the reply to line 3 belongs"),
+        (replaced(4, ""), ":3: this request has no reply: another follows at line 5"),
         (replaced(3, ""), ":4: this reply follows no request"),
         (TEXT.replace("bet 3", "Bet 3"), ':7: the request is malformed: `move` is "Bet 3"'),
         (replaced(3, LINES[2].replace("ties", "tie")), ':3: unknown option "tie". Did you mean'),
         (TEXT.encode("latin-1", "replace"), ":16: the reply is not valid UTF-8"),
         (replaced(4, '{"x":' * 5000), ":4: the reply is nested deeper"),
         ("[\n" + LINES[0] + ",\n3]", ":3: expected a request or a reply"),
-        (LAYOUTS["array"] + "\n[]", ":2: expected nothing after the array"),
+        (LAYOUTS["array"] + "\nend", ":2: expected a request or a reply"),
         (gzip.compress(TEXT.encode())[:-8] + b"\0" * 8, "gzip data is damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 60 else "",
 )
 def test_a_fault_of_the_file_names_file_line_and_cause(path, data, words):
-    with pytest.raises(InputError) as raised:
-        read(path, data)
-    assert str(raised.value).startswith(str(path))
-    assert words in str(raised.value)
+    try:
+        first = read(path, data)[1][0]
+    except InputError as error:
+        first = str(error)
+    assert first.startswith(str(path)) and words in first
 
 
 @pytest.mark.parametrize(
@@ -169,7 +173,7 @@ def test_what_is_written_is_renumbered_and_reads_back(path, game):
     broken = [Broken("9.1", "It hung.\n  log"), Broken("9.4", "Malformed.", "{}"), Unsupported("")]
     exchanges = [*game, *(Exchange(DealRequest(), reply) for reply in broken)]
     write_transcript(path, exchanges, {"rule": "4.6", "seed": 1})
-    again = list(read_transcript(path, pytest.fail))
+    again = list(read_transcript(Account(path)))
     assert [exchange.reply for exchange in again] == [exchange.reply for exchange in exchanges]
     assert [exchange.request.id for exchange in again] == list(range(1, 12))
     assert json.loads(path.read_text().splitlines()[2]) == MESSAGES[2] | {"id": 2}
@@ -186,7 +190,7 @@ def test_any_damage_gives_exchanges_or_a_safe_message(path, data):
         exchanges, warnings = read(path, data)
     except InputError as error:
         assert str(error).startswith(str(path))
-        assert str(error).isprintable()
+        assert all(line.isprintable() for line in str(error).split("\n"))
     else:
         assert 1 <= len(exchanges) <= len(SAMPLES)
-        assert len(warnings) <= 1
+        assert all(each.isprintable() and "were not judged" not in each for each in warnings)

@@ -2,21 +2,22 @@
 
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from poch_conformance import InputError, audit
+from poch_conformance import audit
+from poch_conformance.checking.identify_file import identify_file
 from poch_conformance.checking.replay import replay
-from poch_conformance.identify.from_records import identify_records
+from poch_conformance.cli.main import main
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import with_house_rules
-from poch_conformance.properties import law
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.protocol.named_rule_sets import NAMED
 from poch_conformance.protocol.rulesets import read_rule_set
 from poch_conformance.protocol.transcript import read_transcript
-from poch_conformance.records.read import read_games
 from poch_conformance.report.console import Console
 from poch_conformance.report.html_report import to_html
 from poch_conformance.report.narration import narrate
@@ -66,7 +67,7 @@ def test_a_correct_log_passes_under_every_named_rule_set(name, tmp_path):
     ("name", "rules"), [("papergames", []), ("trumpcards", ["2.9", "4.6"]), ("poch1441", ["7.11"])]
 )
 def test_the_public_transcripts_as_records(name, rules, tmp_path):
-    games = records_of(read_transcript(TRANSCRIPTS / f"{name}.jsonl", print))
+    games = records_of(read_transcript(Account(TRANSCRIPTS / f"{name}.jsonl")))
     result = audit(write_records(tmp_path / "log.json", games))
     assert [failure.rule for failure in result.failures] == rules
 
@@ -137,34 +138,29 @@ def test_a_record_reads_as_people_type_it(written, typed, encoding):
         ('"1: pass"', '"1: pass', "not closed|step 3"),
         ("turn = 0", "trun = 0", "step 4.*unknown key 'trun'"),
         ("[50, 36]", "[50]", "`stacks` has length 1"),
-        ("players = 2", "plyers = 2", 'game.toml: unknown key.*Did you mean "players"'),
+        ("players = 2", "plyers = 2", 'game.toml:1: unknown key.*Did you mean "players"'),
         ("players = 2", "players = 12", "cannot be set up"),
         ('base = "boxed"\noptions = { deal = "five" }', "", "names no `base`"),
     ],
 )
-def test_a_record_that_cannot_be_read_gets_its_cause(written, right, wrong, cause):
-    with pytest.raises(InputError, match=cause):
-        audit(written(ROUND.replace(right, wrong)))
+def test_a_record_that_cannot_be_read_gets_its_cause(written, right, wrong, cause, capsys):
+    assert main(["audit", str(written(ROUND.replace(right, wrong)))]) == 2
+    assert re.search(cause, "".join(capsys.readouterr()))
 
 
 def test_json_may_be_indented_with_its_keys_in_any_order(tmp_path):
     games = app_log(BASES["modern"], games=2)
-    turned = [dict(reversed(game.items())) | {"date": "today"} for game in games]
+    turned = [dict(reversed(game.items())) | {"meta": {"date": "today"}} for game in games]
     (tmp_path / "pretty.json").write_text(json.dumps(turned, indent=2))
     plain = audit(write_records(tmp_path / "log.json", games))
     assert plain.passed and audit(tmp_path / "pretty.json").rules == plain.rules
 
 
-def test_a_users_laws_are_skipped_with_a_note(written):
-    result = audit(written(ROUND), properties=law("never")(lambda *_: 1 / 0))
-    assert result.passed and "your laws were skipped: never" in result.notes[0]
-
-
 def test_a_record_is_narrated_with_the_moves_that_it_leaves_out(written):
     told = io.StringIO()
-    narrate(read_games(written(ROUND.replace("50, 36", "53, 33")), print), None, Console(told))
+    narrate(Account(written(ROUND.replace("50, 36", "53, 33"))), None, Console(told))
     assert "FAULT at line 10, step 6" in told.getvalue()
-    narrate(read_games(written(ROUND), print), None, Console(told))
+    narrate(Account(written(ROUND)), None, Console(told))
     assert "Seat 0 plays the jack of clubs" in told.getvalue()
 
 
@@ -189,5 +185,5 @@ def test_a_record_is_a_regression_test(written):
 def test_identify_finds_the_rule_set_of_a_log_whichever_it_names(rules, ids, tmp_path):
     games = app_log(rules, [known_misreadings()[each] for each in ids], games=12, tells="choices")
     path = write_records(tmp_path / "log.json", [game | {"options": {}} for game in games])
-    found = identify_records(read_games(path, print).games)
+    found = identify_file(path)
     assert found.fits and found.rules == with_house_rules(rules, ids)

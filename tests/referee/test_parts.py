@@ -25,5 +25,5 @@ def test_the_report_does_not_depend_on_the_jobs(ending, tmp_path, pytestconfig):
         file.write({"clean": b"", "faulty": games, "cut off": b'{"id":1,"op":"ne'}[ending])
     assert (parts.judge_in_parts(path, None, NO_LAWS, 2) is None) == (ending == "cut off")
     whole = audit(path)
-    assert whole.passed == (ending != "faulty")
+    assert whole.exit_status == {"clean": 0, "faulty": 1, "cut off": 2}[ending]
     assert to_json(audit(path, jobs=2)) == to_json(whole)

@@ -14,6 +14,7 @@ from poch_conformance.diagnosis.audit import audit_exchanges
 from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import with_house_rules
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.messages import (
     Broken,
     Exchange,
@@ -225,7 +226,7 @@ def test_a_wrong_dealer_and_a_wrong_deal_are_marked_on_their_seats():
     transcripts = Path(__file__).parents[2] / "conformance/examples/transcripts"
     referee, tags = Referee(), {}
     for name, rule in (("trumpcards", "2.9"), ("poch1441", "7.11")):
-        exchanges = read_transcript(transcripts / f"{name}.jsonl", print)
+        exchanges = read_transcript(Account(transcripts / f"{name}.jsonl"))
         found = (
             each for exchange in exchanges if referee.judge(exchange) for each in referee.found
         )

@@ -13,6 +13,7 @@ from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.misreadings.house_rules import declarable
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import with_house_rules
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.protocol.messages import (
     Dealt,
@@ -272,7 +273,7 @@ def test_the_moves_of_an_engines_own_players_are_told(name, tells):
 def test_a_fault_in_a_record_is_told_as_recorded(name, tmp_path):
     rules, game = CATALOGUE[name].rules, played(name)
     game[0].request.rules = Engine(rules).hello().rules[0]
-    (record,) = read_games(write_records(tmp_path / "log", records_of(game)), print).games
+    (record,) = read_games(Account(write_records(tmp_path / "log", records_of(game)))).games
     for deviation in (
         e for _, found in RecordJudge(record, rules, Evidence()).steps() for e in found
     ):

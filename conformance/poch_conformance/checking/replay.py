@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import combinations, islice
 from operator import eq
 from random import Random
@@ -15,7 +16,7 @@ from poch_conformance.checking.check import DEFAULT_REQUESTS, LONG_REQUESTS, Pla
 from poch_conformance.checking.saved import NOTE_FORMAT, Note, note_of, shown_in
 from poch_conformance.diagnosis.blame import blame
 from poch_conformance.diagnosis.finding import Finding
-from poch_conformance.errors import InputError
+from poch_conformance.diagnosis.parts import Bookkeeper
 from poch_conformance.files import FilePath, place
 from poch_conformance.generate.game_script import GameScript
 from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
@@ -23,15 +24,16 @@ from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import without_differences
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol import messages as msg
+from poch_conformance.protocol.account import Account, UnusableFile
 from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import rules_from_json
-from poch_conformance.records.judge import RecordJudge, rules_of
+from poch_conformance.records.judge import RecordJudge, judgeable
 from poch_conformance.records.read import Records, read_games
 from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Result
-from poch_conformance.referee.verdict import summarise
+from poch_conformance.referee.verdict import decided, summarise, without_unjudged
 from poch_conformance.spec.rules import spec_rules
 from poch_ref import RuleSet
 
@@ -48,6 +50,8 @@ SAVED = "the saved fault"  # among a failure's marks: it is the one that the gam
 _MOST_REQUESTS = 4000  # for trying which of the differences behind a fault are still there
 _FIRST_LOOK = 16  # a gross fault of the deal shows in so small a part of the sample
 
+_Stretch = tuple[RuleSet, list[Exchange]]  # games in a row that are under one rule set
+
 
 @attrs.define
 class _Replay:
@@ -56,6 +60,8 @@ class _Replay:
     sessions: dict[RuleSet, Session] = attrs.Factory(dict)
     failures: list[Failure] = attrs.Factory(list)
     faithful: bool = True
+    strayed: list[int] = attrs.Factory(list)  # the line of each game that was not reproduced
+    unfollowed: dict[int, str] = attrs.Factory(dict)  # by a game's line: why it was not judged
     partial: str | None = None
 
 
@@ -63,73 +69,115 @@ def replay(
     link: Link, path: FilePath, rules: RuleSet | None = None, laws: OwnLaws = NO_LAWS
 ) -> Result:
     """The verdict is `error` if the game could not be had again, or a pass proves nothing."""
-    notes, first = list[str](), link.sent
-    if isinstance(games := read_games(path, notes.append), Records):
-        exchanges, flaw = _as_exchanges(games, rules)
-        note = Note(NOTE_FORMAT)
+    account, first = Account(path), link.sent
+    if isinstance(games := read_games(account, needs_rules=rules is None), Records):
+        parts, note = _parts_of_records(games, rules, account), Note(NOTE_FORMAT)
     else:
-        exchanges, flaw, note = list(games), None, note_of(path, laws.files)
-    parts = list(_by_rule_set(exchanges, rules, link.hello, path))
+        parts = _parts_of_transcript(games, rules, link.hello, account)
+        note = note_of(path, laws.files)
     if not parts:
-        raise InputError(f"{place(path)}: the file holds no game to play again.")
+        raise UnusableFile(account, "the file holds no game to play again")
     if note.rule == privacy.RULE:
-        shown, played = None, _twins_again(link, *parts[0], note)
+        shown, played = None, _twins_again(link, *parts[0], note, laws)
     else:
         shown = saved_fault(path, laws) if note.rule else None
         played = _best_replay(link, parts, note, shown, laws)
     last_rules, last_part = parts[-1]
     rule = _rule_of_the_shuffle(note, note.judged_by(last_rules), last_part)
     if rule and not played.failures and not played.partial:
-        return _sample_afresh(link, last_rules, rule, note, str(path))
-    error = None
-    if flaw and not played.partial:
-        error = f"{place(path, flaw.line)}: {_flaw_text(flaw)}"
-    elif played.partial or not played.faithful:
+        return _sample_afresh(link, last_rules, rule, note, account, laws)
+    for line in () if played.partial else played.strayed:
+        account.leave("replay", line, "the engine could not be given this game again", 0)
+    for line, reason in played.unfollowed.items():
+        account.leave("game", line, reason, 0)
+    error, notes = None, []
+    if played.partial or not played.faithful:
         error = f"The replay stopped early: {played.partial}" if played.partial else NOT_REPRODUCED
-    elif notes or (note.rule in spec_rules().keys() - {privacy.RULE} and not shown):
-        error = f"{place(path)}: the saved game is cut off before its fault, so it shows nothing."
+    elif note.rule in spec_rules().keys() - {privacy.RULE} and not shown:
+        error = "the saved game is cut off before its fault, so it shows nothing."
+        account.leave("replay", 0, error, 0)
+        error = f"{place(path)}: {error}"
     elif not note.repeatable:
         error = NOT_REPEATED
     if error and played.failures and note.rule not in (None, *(f.rule for f in played.failures)):
         notes.append(f"{place(path)}: the saved failure of {note.rule} was not reproduced.")
-    return summarise(
+    result = summarise(
         {each: s.referee.evidence_under[s.rules] for each, s in played.sessions.items()},
         [attrs.evolve(failure, transcript=str(path)) for failure in played.failures],
         lambda _: "the saved game does not meet it",
         error=error,
+        account=account,
         own_laws=laws,
         requests=link.sent - first,
         engine=f"{link.hello.name} {link.hello.version}",
         notes=tuple(notes),
         partial=played.partial,
     )
+    if note.rule and not any(map(_is_for_laws, last_part)):  # the suite saved it without a move
+        return decided(without_unjudged(result, lambda each: each.law not in (None, note.rule)))
+    return result
 
 
-def _as_exchanges(
-    records: Records, rules: RuleSet | None
-) -> tuple[list[Exchange], Deviation | None]:
-    """The games as the reference plays them, each up to any fault; and the first such fault."""
-    exchanges, flaws = [], list[Deviation]()
-    for record in records.games:
-        for step, found in RecordJudge(record, rules_of(record, rules), Evidence()).steps():
-            exchanges.append(step.exchange._replace(line=0))
-            flaws += found
+def _is_for_laws(exchange: Exchange) -> bool:
+    is_answered = isinstance(exchange.reply, msg.State | msg.Dealt | msg.Refused)
+    return is_answered and isinstance(exchange.request, msg.PlayRequest)
+
+
+def _parts_of_records(records: Records, fixed: RuleSet | None, account: Account) -> list[_Stretch]:
+    """The games as the reference plays them, each up to any fault of its own."""
+    parts: list[_Stretch] = []
+    for record, rules in judgeable(records.games, fixed, account):
+        for step, found in RecordJudge(record, rules, Evidence()).steps():
+            _add(parts, rules, step.exchange)
             if found:
+                account.leave("game", found[0].line, _flaw_text(found[0]), 0, record.last_line)
                 break
-    return exchanges, next(iter(flaws), None)
+    return parts
 
 
 def _flaw_text(flaw: Deviation) -> str:
     return (
-        f"the engine showed no fault, but step {flaw.step} of the record is itself against rule"
-        f" {flaw.suspects[0]}: {flaw.message} (by the rules, {flaw.mismatch.expected})."
+        f"step {flaw.step} of the record is itself against rule {flaw.suspects[0]}:"
+        f" {flaw.message} (by the rules, {flaw.mismatch.expected})."
         " To test the engine, write what should happen."
     )
 
 
+def _parts_of_transcript(
+    exchanges: Iterable[Exchange], fixed: RuleSet | None, hello: msg.Hello, account: Account
+) -> list[_Stretch]:
+    parts, claims, bookkeeper = list[_Stretch](), hello.rules, Bookkeeper(account)
+    in_game, obstacle = None, "these moves follow no `new`"
+    for exchange in exchanges:
+        request, reply, _ = exchange
+        rules = in_game
+        if isinstance(reply, msg.Hello):
+            claims = reply.rules
+        sets_up = isinstance(request, msg.NewRequest | msg.RankRequest)
+        if isinstance(request, msg.HelloRequest) or (sets_up and type(reply) is msg.Unsupported):
+            bookkeeper.enter(exchange, None)
+            continue
+        if isinstance(request, msg.NewRequest | msg.RankRequest):
+            named = request.rules or (claims[0] if len(claims) == 1 else None)
+            rules = fixed or (rules_from_json(named) if named else None)
+            obstacle = "this game names no rule set; give --rules"
+            in_game = rules if isinstance(request, msg.NewRequest) else in_game
+            rules = in_game or rules  # a comparison of hands must not cut a game in two
+        bookkeeper.enter(exchange, None if rules else obstacle)
+        if rules:
+            _add(parts, rules, exchange)
+    return parts
+
+
+def _add(parts: list[_Stretch], rules: RuleSet, exchange: Exchange) -> None:
+    if not parts or parts[-1][0] != rules:
+        parts.append((rules, []))
+    parts[-1][1].append(exchange)
+
+
 def saved_fault(path: FilePath, laws: OwnLaws) -> Finding | None:
     """The fault that a saved failure's own replies show; None for any other transcript."""
-    if isinstance(games := read_games(path, lambda _: None), Records):
+    if isinstance(games := read_games(Account(path), needs_rules=False), Records):
         return None
     exchanges, note = list(games), note_of(path, laws.files)
     requests = [each.request for each in exchanges]
@@ -143,7 +191,7 @@ def saved_fault(path: FilePath, laws: OwnLaws) -> Finding | None:
 
 def _best_replay(
     link: Link,
-    parts: list[tuple[RuleSet, list[Exchange]]],
+    parts: list[_Stretch],
     note: Note,
     shown: Finding | None,
     laws: OwnLaws,
@@ -159,8 +207,13 @@ def _best_replay(
                 rules = without_differences(asked, note.judged_by(asked), mended)
                 session = Session(link, rules, math.inf, Random(0), laws, asked=asked)
                 session = played.sessions.setdefault(asked, session)
-                scripts = scripts_of(part, note.judged_by(asked))
-                played.faithful &= all([_perform(session, each) for each in scripts])  # noqa: C419
+                lines = {id(each.request): each.line for each in part}
+                for script in scripts_of(part, note.judged_by(asked)):
+                    line = lines.get(id(script.new), part[0].line)
+                    session.watch = partial(_note_unjudged, played, session.referee, line)
+                    if not _perform(session, script):
+                        played.faithful = False
+                        played.strayed.append(line)
         except (LinkDown, KeyboardInterrupt) as stop:
             played.faithful, played.partial = False, str(stop) or "interrupted"
         played.failures = [
@@ -176,45 +229,27 @@ def _best_replay(
     return min(tried, key=lambda each: len(each.failures))
 
 
-def _twins_again(link: Link, asked: RuleSet, exchanges: list[Exchange], note: Note) -> _Replay:
+def _note_unjudged(played: _Replay, referee: Referee, line: int, _: Exchange) -> None:
+    if referee.unjudged:
+        played.unfollowed.setdefault(line, referee.unjudged)
+
+
+def _twins_again(
+    link: Link, asked: RuleSet, exchanges: list[Exchange], note: Note, laws: OwnLaws
+) -> _Replay:
     """The other differences behind which the leak lay may be mended by now."""
     played = _Replay(faithful=False)
     for rules in dict.fromkeys([note.judged_by(asked), asked]):
-        session = Session(link, rules, math.inf, Random(0), asked=asked)
+        session = Session(link, rules, math.inf, Random(0), laws, asked=asked)
         try:
             leaks = privacy.played_again(session, exchanges, note.judged_by(asked))
         except (LinkDown, KeyboardInterrupt) as stop:
             return _Replay(faithful=False, partial=str(stop) or "interrupted")
         if leaks is not None:
             failures = [attrs.evolve(each, rule_set=asked) for each in leaks]
+            failures += (f for f in _failures(session, asked, note, None) if f.rule in laws.files)
             return _Replay({asked: session}, failures)
     return played
-
-
-def _by_rule_set(
-    exchanges: Sequence[Exchange], fixed: RuleSet | None, hello: msg.Hello, path: FilePath
-) -> Iterator[tuple[RuleSet, list[Exchange]]]:
-    """The exchanges in stretches that are each under one rule set."""
-    claims, current, part = hello.rules, None, list[Exchange]()
-    for exchange in exchanges:
-        request, reply, line = exchange
-        if isinstance(reply, msg.Hello):
-            claims = reply.rules
-        begins = isinstance(request, msg.NewRequest) and not isinstance(reply, msg.Unsupported)
-        if isinstance(request, msg.NewRequest | msg.RankRequest) and (begins or current is None):
-            if isinstance(reply, msg.Unsupported):
-                continue
-            if not (fixed or request.rules or len(claims) == 1):
-                raise InputError(f"{place(path, line)}: this game names no rule set; give --rules.")
-            rules = fixed or rules_from_json(request.rules or claims[0])
-            if current and rules != current:
-                yield current, part
-                part = []
-            current = rules
-        if current:
-            part.append(exchange)
-    if current:
-        yield current, part
 
 
 def _perform(session: Session, script: GameScript) -> bool:
@@ -271,27 +306,36 @@ def _rule_of_the_shuffle(note: Note, rules: RuleSet, exchanges: list[Exchange]) 
     return None
 
 
-def _sample_afresh(link: Link, rules: RuleSet, rule: str, note: Note, path: str) -> Result:
+def _sample_afresh(
+    link: Link, rules: RuleSet, rule: str, note: Note, account: Account, laws: OwnLaws
+) -> Result:
     """Search as hard as the run that saved the failure did, and as it did, for that rule only."""
     saved, seed = map((note.sample or {}).get, ("requests", "seed"))
     requests = min(saved * 2, LONG_REQUESTS) if isinstance(saved, int) else DEFAULT_REQUESTS
-    plan = Plan(rules=[rules], seed=seed if isinstance(seed, int) else 0, unshrunk=spec_rules())
+    plan = Plan(
+        rules=[rules], seed=seed if isinstance(seed, int) else 0, unshrunk=spec_rules(), laws=laws
+    )
     for size in sorted({max(each, 1000) for each in (requests // _FIRST_LOOK, requests)}):
         result = check_link(link, attrs.evolve(plan, requests=link.sent + size))
         failures = [
-            attrs.evolve(each, transcript=path, repeatable=True, marks=each.marks | {SAVED})
+            attrs.evolve(
+                each, transcript=str(account.path), repeatable=True, marks=each.marks | {SAVED}
+            )
             for each in result.failures
             if each.rule == rule
         ]
+        failures += (each for each in result.failures if each.rule in laws.files)
         if failures or result.partial:
             break
     sampled = result.rules["2.12"].checks > 0 and not result.partial
-    evidence = Evidence(Counter({rule: result.rules[rule].checks}))
+    evidence = Evidence(Counter({each: result.rules[each].checks for each in (rule, *laws.files)}))
     return summarise(
         {rules: evidence},
         failures,
         lambda _: "only the deal was tested again",
         error=None if sampled else result.error or NOT_REPRODUCED,
+        account=account,
+        own_laws=laws,
         requests=result.requests,
         engine=result.engine,
         seed=result.seed,

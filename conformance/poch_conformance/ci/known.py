@@ -13,7 +13,13 @@ from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol.link import Connect
 from poch_conformance.referee.mismatch import AT_ILLEGAL_MOVE
 from poch_conformance.referee.result import Failure, Known, Result, RuleResult
-from poch_conformance.referee.verdict import INTERRUPTED, one_for_each_rule
+from poch_conformance.referee.verdict import (
+    INTERRUPTED,
+    one_for_each_rule,
+    why_no_pass,
+    with_unjudged,
+    without_unjudged,
+)
 from poch_conformance.report.words import count
 from poch_conformance.spec.rules import rule_order
 
@@ -26,6 +32,7 @@ class Replayed:
     marks: frozenset[str]
     own: Failure | None
     others: list[Failure]
+    result: Result  # its `unjudged` has only what is wrong with the file
 
 
 def replay_entry(connect: Connect, entry: Known, laws: OwnLaws) -> Replayed:
@@ -47,7 +54,8 @@ def replay_entry(connect: Connect, entry: Known, laws: OwnLaws) -> Replayed:
         entry = attrs.evolve(entry, status="failing")
     elif result.passed and entry.repeatable:
         entry = attrs.evolve(entry, status="mended")
-    return Replayed(entry, marks, own, [fault for fault in faults if fault is not own])
+    result = without_unjudged(result, lambda each: each.kind in ("replay", "law"))  # unconfirmed
+    return Replayed(entry, marks, own, [fault for fault in faults if fault is not own], result)
 
 
 def with_known(result: Result, replays: Sequence[Replayed], counted: Collection[str]) -> Result:
@@ -75,6 +83,7 @@ def with_known(result: Result, replays: Sequence[Replayed], counted: Collection[
     for rule in (failure.rule for failure in failures):
         rules[rule] = RuleResult("fail", max(1, result.rules[rule].checks))
     entries = tuple(each.entry for each in replays)
+    result = with_unjudged(result, (each.result for each in replays))
     return attrs.evolve(result, rules=rules, failures=failures, known=entries)
 
 
@@ -98,8 +107,8 @@ def with_saved(result: Result, folder: str) -> Result:
 
 def rewritten(result: Result, path: str, others: Sequence[Known]) -> Result:
     """Make the baseline list exactly this run's faults, and the `others`."""
-    if result.error:
-        note = f"{place(path)} was not written. {result.error}"
+    if error := why_no_pass(result):
+        note = f"{place(path)} was not written. {error}"
         return attrs.evolve(result, notes=(note, *result.notes))
     result = with_saved(result, str(games_folder(path)))
     entries = [entry for entry in result.known if entry.status != "mended"]

@@ -1,7 +1,8 @@
 """Playing several saved games again, each on an adapter that has just been started."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -11,14 +12,26 @@ from poch_conformance.checking.replay import NOT_REPRODUCED, SAVED, replay
 from poch_conformance.errors import InputError
 from poch_conformance.files import place
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
+from poch_conformance.protocol.account import Account, UnusableFile
 from poch_conformance.protocol.link import Connect
-from poch_conformance.records.read import Records, read_games
+from poch_conformance.records.read import start_of
 from poch_conformance.referee.result import Result, RuleResult, Status
-from poch_conformance.referee.verdict import INTERRUPTED, one_for_each_rule, unjudged
+from poch_conformance.referee.verdict import (
+    INTERRUPTED,
+    decided,
+    one_for_each_rule,
+    unjudged,
+    with_unjudged,
+    without_unjudged,
+)
 from poch_conformance.report.words import count, listed
 from poch_ref import RuleSet
 
-_ENDINGS = (".jsonl", ".jsonl.gz")
+_OF_GAMES = {".jsonl", ".ndjson"}
+_OF_DATA = {".json", ".toml"}
+_OF_TEXT = {".txt", ".log"}
+_KEY_OF_A_GAME = re.compile(rb"""(?i)(?<![\w-])(?:op|steps|players|turned)["']?\s*[=:]""")
+_REPORT_OR_BASELINE = re.compile(rb'(?:\s|#.*)*+(?:\{\s*"format"\s*:|format\s*=)')
 _TELLING: tuple[Status, ...] = ("fail", "pass", "not-reached", "not-applicable")
 
 
@@ -27,9 +40,8 @@ def saved_games(paths: Iterable[str]) -> list[str]:
     games: list[str] = []
     for path in paths:
         if Path(path).is_dir():
-            files = filter(_holds_games, Path(path).rglob("*"))
-            if not (found := sorted(map(str, files))):
-                raise InputError(f"{place(path)}: the folder holds no saved game (*.jsonl).")
+            if not (found := sorted(map(str, _games_below(Path(path), set())))):
+                raise InputError(f"{place(path)}: the folder holds no saved game or record.")
             games += found
         elif path == "-" or os.path.lexists(path):
             games.append(path)
@@ -38,12 +50,34 @@ def saved_games(paths: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(games))
 
 
-def _holds_games(file: Path) -> bool:
-    """A folder of games may have a rule-set file or a baseline in it too."""
-    if file.name.lower().endswith(_ENDINGS):
+def _games_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Links are followed. What cannot be looked into is given too, so that it gets named."""
+    seen.add(folder.resolve())
+    try:
+        entries = list(folder.iterdir())
+    except OSError:
+        yield folder
+        return
+    for entry in entries:
+        if not entry.is_dir():
+            yield from filter(_may_hold_games, [entry])
+        elif entry.resolve() not in seen:
+            yield from _games_below(entry, seen)
+
+
+def _may_hold_games(file: Path) -> bool:
+    """A folder of games may also have a rule-set file, a baseline, a report or a README in it."""
+    endings = set(map(str.lower, file.suffixes)) - {".gz"}
+    if endings & _OF_GAMES or not file.is_file():
+        return bool(endings & (_OF_GAMES | _OF_DATA))
+    try:
+        start = start_of(file).strip()
+    except InputError:
         return True
-    may_be = file.suffix.lower() in (".toml", ".json") and file.is_file()
-    return may_be and isinstance(read_games(file, lambda _: None), Records)
+    if not start or _REPORT_OR_BASELINE.match(start):
+        return not start and bool(endings & _OF_DATA)
+    may_be = not endings or bool(endings & (_OF_DATA | _OF_TEXT)) or start.startswith((b"{", b"["))
+    return may_be and bool(_KEY_OF_A_GAME.search(start))
 
 
 def replay_all(
@@ -59,16 +93,22 @@ def replay_all(
                 except InputError as error:
                     if len(games) == 1:
                         raise
-                    results[game] = unjudged(str(error))
+                    results[game] = _unplayed(game, error)
         except KeyboardInterrupt:
             results[game] = unjudged("The replay was interrupted.", partial=INTERRUPTED)
         except InputError as error:
             if not results:
                 raise
-            results[game] = unjudged(str(error))
+            results[game] = _unplayed(game, error)
         if results[game].partial == INTERRUPTED:
             break
     return _together(results, len(games))
+
+
+def _unplayed(game: str, error: InputError) -> Result:
+    if not isinstance(error, UnusableFile):
+        error = UnusableFile(Account(game), str(error).removeprefix(f"{place(game)}: "))
+    return unjudged(error)
 
 
 def _together(results: dict[str, Result], total: int) -> Result:
@@ -78,14 +118,13 @@ def _together(results: dict[str, Result], total: int) -> Result:
     names = {rule: None for each in every for rule in each.rules}
     rules = {n: _sum([each.rules[n] for each in every if n in each.rules]) for n in names}
     laws = {name: sum(e.laws.get(name, 0) for e in every) for one in every for name in one.laws}
-    errors = [each.error for each in every if each.error]
-    error = errors[0] if errors and not failures else None
+    errors = [each.shortfall for each in every if each.shortfall]
+    error = errors[0] if errors else None
     if error and total > 1:
         error = f"{len(errors)} of {count(total, 'saved game')} could not be judged. {error}"
     notes = [f"{place(game)}: {_outcome(result)}" for game, result in results.items()]
-    return attrs.evolve(
-        every[0],
-        verdict="fail" if failures else "error" if errors else "pass",
+    whole = attrs.evolve(
+        with_unjudged(every[0], every[1:]),
         rules=rules,
         laws=laws,
         failures=failures,
@@ -93,8 +132,13 @@ def _together(results: dict[str, Result], total: int) -> Result:
         rule_sets=tuple(dict.fromkeys(rules for each in every for rules in each.rule_sets)),
         engine=next((each.engine for each in every if each.engine), None),
         notes=(*notes, *dict.fromkeys(note for each in every for note in each.notes)),
-        error=error,
+        shortfall=error,
         partial=next((each.partial for each in reversed(every) if each.partial), None),
+    )
+    # A law is idle only if it is so in every file, and then it is named once.
+    idle = {each.law: each for each in whole.unjudged if each.law and not laws[each.law]}
+    return decided(
+        without_unjudged(whole, lambda e: bool(e.law) and idle.get(e.law or "") is not e)
     )
 
 
@@ -108,4 +152,6 @@ def _outcome(result: Result) -> str:
         return f"fails {listed(failure.rule for failure in result.failures)}"
     if result.error == NOT_REPRODUCED:
         return "not reproduced"
-    return f"not judged. {result.error}" if result.error else "passes"
+    if result.shortfall:
+        return f"not judged. {result.shortfall}"
+    return "not wholly judged" if any(not each.law for each in result.unjudged) else "passes"

@@ -27,6 +27,7 @@ from poch_conformance.live.session import claimed_rules
 from poch_conformance.protocol.child import TOO_SLOW
 from poch_conformance.protocol.link import Connect, Link
 from poch_conformance.referee.result import Known, Result, RuleResult
+from poch_conformance.referee.verdict import decided, without_unjudged
 from poch_conformance.report.progress import Say, Workload, forecasting
 from poch_conformance.report.words import rule_ranges
 from poch_conformance.spec.rules import spec_rules
@@ -151,18 +152,18 @@ def _select(result: Result, settings: Settings, counted: Collection[str]) -> Res
     chosen = {"only": settings.only, "skip": settings.skip}
     left_out = RuleResult("not-applicable", reason=LEFT_OUT)
     return attrs.evolve(
-        result,
+        without_unjudged(result, lambda each: each.law is not None and each.law not in counted),
         rules={rule: each if rule in counted else left_out for rule, each in result.rules.items()},
         failures=tuple(failure for failure in result.failures if failure.rule in counted),
         selection={flag: names for flag, names in chosen.items() if names},
         notes=notes,
-        error=error,
+        shortfall=error,
     )
 
 
 def _shortfall(result: Result, counted: Collection[str]) -> str | None:
     """Why this run cannot pass, even if none of its failures counts."""
-    if result.error or result.partial:
+    if (result.error and result.shortfall) or result.partial:
         return result.shortfall
     met = {rule for rule, each in result.rules.items() if each.checks}
     if not any(rule.startswith(("5.", "6.")) for rule in met) and result.failures:
@@ -174,10 +175,8 @@ def _shortfall(result: Result, counted: Collection[str]) -> str | None:
 
 
 def _decide(result: Result, *, require_reached: bool) -> Result:
-    objections = dict(_objections(result, require_reached=require_reached and not result.error))
-    if result.new_failures or objections:
-        return attrs.evolve(result, verdict="fail", objections=objections, error=None)
-    return attrs.evolve(result, verdict="error" if result.error else "pass")
+    objections = _objections(result, require_reached=require_reached and not result.shortfall)
+    return decided(attrs.evolve(result, objections=dict(objections)))
 
 
 def _objections(result: Result, *, require_reached: bool) -> Iterator[tuple[str, str]]:

@@ -13,13 +13,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """Tell the story. A fault is part of it, and does not change the exit status."""
+    """Tell the story. A fault is part of it; only what was not judged changes the exit status."""
+    from poch_conformance.protocol.account import Account, unjudged_lines
     from poch_conformance.protocol.rulesets import read_rule_set
-    from poch_conformance.records.read import read_games
     from poch_conformance.report.console import Console
     from poch_conformance.report.narration import narrate
 
     rules = None if args.rules is None else read_rule_set(args.rules)
-    games = read_games(args.file, Console(sys.stderr).write)
-    narrate(games, rules, Console(sys.stdout))
-    return 0
+    account = Account(args.file)
+    narrate(account, rules, Console(sys.stdout))
+    sys.stdout.flush()
+    for line in unjudged_lines(account.closed(), account.counts):
+        Console(sys.stderr).write(f"NOT JUDGED {line}")
+    return 2 if account.counts else 0

@@ -8,17 +8,16 @@ from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.diagnosis.parts import Judged, judge, judge_in_parts
 from poch_conformance.files import FilePath
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load_laws
+from poch_conformance.protocol.account import Account, UnusableFile
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import read_rule_set
-from poch_conformance.records.judge import RecordJudge, rules_of
+from poch_conformance.records.judge import RecordJudge, judgeable
 from poch_conformance.records.read import Record, Records, read_games
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.referee.verdict import summarise
 from poch_ref import RuleSet
-
-_NO_RULES = "Give one with --rules, or find it with `poch identify --transcript`."
 
 
 def audit(
@@ -33,81 +32,77 @@ def audit(
     `properties` adds laws of your own: a file of them, a law, or a list of these. A long
     transcript is spread over up to `jobs` processes.
     """
-    notes: list[str] = []
     fixed = None if rules is None else read_rule_set(rules)
-    laws, games = load_laws(properties), read_games(path, notes.append)
+    laws, account = load_laws(properties), Account(path)
+    games = read_games(account, needs_rules=fixed is None)
     if isinstance(games, Records):
-        return audit_records(games.games, fixed, notes, laws)
-    judged = judge_in_parts(path, fixed, laws, jobs) or judge(Referee(fixed, laws), games)
-    return _result(judged, notes, laws)
+        return audit_records(games.games, account, fixed, laws)
+    judged = judge_in_parts(path, fixed, laws, jobs) or judge(Referee(fixed, laws), games, account)
+    return _result(judged, account, laws)
 
 
 def audit_records(
     records: Iterable[Record],
+    account: Account,
     rules: RuleSet | None = None,
-    notes: list[str] | None = None,
     laws: OwnLaws = NO_LAWS,
 ) -> Result:
     """`requests` counts their deals and moves."""
     evidence_under = defaultdict[RuleSet | None, Evidence](Evidence)
     requests, partial, error = 0, None, None
     try:
-        for record in records:
-            judged_by = rules_of(record, rules)
-            requests += sum(
-                1 for _ in RecordJudge(record, judged_by, evidence_under[judged_by]).steps()
-            )
+        for record, judged_by in judgeable(records, rules, account):
+            steps = RecordJudge(record, judged_by, evidence_under[judged_by], laws).steps()
+            requests += sum(1 for _ in steps)
     except KeyboardInterrupt:
         partial, error = "interrupted", "The audit was interrupted."
-    if not any(each.checks["1.6"] for each in evidence_under.values()):
-        error = error or "The file holds no game with a deal that could be judged."
-    skipped = [f"A record has no states, so your laws were skipped: {', '.join(laws.files)}."]
+    if not evidence_under and not partial:
+        raise UnusableFile(account, "the file holds no game")
     return summarise(
         evidence_under,
         _failures(evidence_under),
         _why_not_in_records,
-        error=error,
+        error=error or _lack_of_deals(evidence_under, account),
+        account=account,
+        own_laws=laws,
         requests=requests,
-        notes=(*(notes or ()), *skipped * bool(laws.files)),
         partial=partial,
     )
 
 
 def audit_exchanges(
-    exchanges: Iterable[Exchange],
-    rules: RuleSet | None = None,
-    notes: list[str] | None = None,
-    laws: OwnLaws = NO_LAWS,
+    exchanges: Iterable[Exchange], rules: RuleSet | None = None, laws: OwnLaws = NO_LAWS
 ) -> Result:
-    """`notes` may grow while the exchanges are read."""
-    return _result(judge(Referee(rules, laws), iter(exchanges)), notes, laws)
+    account = Account()
+    return _result(judge(Referee(rules, laws), exchanges, account), account, laws)
 
 
-def _result(judged: Judged, notes: list[str] | None, laws: OwnLaws) -> Result:
+def _result(judged: Judged, account: Account, laws: OwnLaws) -> Result:
     evidence_under, hello = judged.evidence_under, judged.hello
     partial = "interrupted" if judged.interrupted else None
-    skipped = [
-        f"The game at line {line} was not judged by the rules: {why}."
-        for why, line in judged.skipped.items()
-    ]
-    error = None
-    if partial:
-        error = "The audit was interrupted."
-    elif not any(each.checks["1.6"] for each in evidence_under.values()):  # met by every deal
-        error = (
-            " ".join(skipped) or "The transcript holds no game with a deal that could be judged."
-        )
-        error += f" {_NO_RULES}" if "it names no rule set" in judged.skipped else ""
     return summarise(
         evidence_under,
         _failures(evidence_under),
         _why_not_reached,
-        error=error,
+        error="The audit was interrupted." if partial else _lack_of_deals(evidence_under, account),
+        account=account,
         own_laws=laws,
         requests=judged.requests,
         engine=f"{hello.name} {hello.version}" if hello else None,
-        notes=(*(notes or ()), *([] if error else skipped)),
         partial=partial,
+    )
+
+
+def _lack_of_deals(
+    evidence_under: Mapping[RuleSet | None, Evidence], account: Account
+) -> str | None:
+    if any(each.checks["1.6"] for each in evidence_under.values()):  # met by every deal
+        return None
+    return " ".join(
+        [
+            "The file holds no game with a deal that could be judged.",
+            *map(str, account.closed()[:1]),
+        ]
     )
 
 

@@ -6,10 +6,10 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,8 @@ import attrs
 from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath
 from poch_conformance.properties.own_laws import OwnLaws
-from poch_conformance.protocol.messages import Exchange, Hello
+from poch_conformance.protocol.account import Account
+from poch_conformance.protocol.messages import Exchange, Hello, NewRequest, RankRequest
 from poch_conformance.protocol.transcript import read_transcript
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
@@ -34,7 +35,6 @@ class Judged:
     """What the referee made of some exchanges. `hello` is the latest among them."""
 
     evidence_under: dict[RuleSet | None, Evidence] = attrs.Factory(dict)
-    skipped: dict[str, int] = attrs.Factory(dict)
     requests: int = 0
     hello: Hello | None = None
     interrupted: bool = False
@@ -42,21 +42,45 @@ class Judged:
     def merge(self, later: "Judged") -> None:
         for rules, evidence in later.evidence_under.items():
             self.evidence_under.setdefault(rules, Evidence()).merge(evidence)
-        self.skipped |= {
-            why: line for why, line in later.skipped.items() if why not in self.skipped
-        }
         self.requests += later.requests
         self.interrupted |= later.interrupted
 
 
+class Bookkeeper:
+    """Enters each exchange in the account. A stretch of a game that is not judged is named once."""
+
+    def __init__(self, account: Account) -> None:
+        self._account = account
+        self._reason: str | None = None  # for the stretch that is open
+
+    def enter(self, exchange: Exchange, reason: str | None) -> None:
+        request, _, line = exchange
+        if type(request) is NewRequest:
+            self._reason = None
+        if reason is None:
+            self._account.judged += 2
+        elif type(request) is RankRequest:
+            self._account.leave("line", self._account.asked_at or line, reason, 2, until=line)
+        elif reason == self._reason:
+            self._account.leave_more(2, until=line)
+        else:
+            self._account.leave("game", self._account.asked_at or line, reason, 2, until=line)
+            self._reason = reason
+
+
 def judge(
-    referee: Referee, exchanges: Iterator[Exchange], *, until_a_fault: bool = False
+    referee: Referee,
+    exchanges: Iterable[Exchange],
+    account: Account,
+    *,
+    until_a_fault: bool = False,
 ) -> Judged:
-    judged = Judged(skipped=referee.skipped)
+    judged, bookkeeper = Judged(), Bookkeeper(account)
     try:
         for exchange in exchanges:
             judged.requests += 1
             referee.judge(exchange)
+            bookkeeper.enter(exchange, referee.unjudged)
             if type(exchange.reply) is Hello:
                 judged.hello = exchange.reply
             if until_a_fault and referee.found:
@@ -81,10 +105,10 @@ class Part(NamedTuple):
 def judge_in_parts(
     path: FilePath, rules: RuleSet | None, laws: OwnLaws, jobs: int
 ) -> Judged | None:
-    """None if the file is not one that can be cut, or has anything that needs it read whole."""
+    """None if the file is not one that can be cut, or if any of it could not be judged."""
     with suppress(InputError, OSError):
         if len(cuts := _cuts(path, jobs)) > 2 and not laws.laws:  # a law may count across games
-            first = next(read_transcript(path, lambda _: None))
+            first = next(read_transcript(Account(path)))
             hello = first if type(first.reply) is Hello else None
             parts = [Part(path, *span, rules, laws, hello) for span in pairwise(cuts)]
             # What only blame needs is kept only once there is a fault to blame.
@@ -127,14 +151,16 @@ def _side_by_side(parts: list[Part], *, quickly: bool) -> Judged | None:
 
 
 def _judge_part(part: Part, *, quickly: bool) -> Judged:
-    def refuse(warning: str) -> None:
-        raise InputError(warning)
-
+    account = Account(part.path)
     referee = Referee(part.rules, part.laws, keeps_passages=not quickly)
     known = [part.hello] if part.hello and part.start else []
-    exchanges = chain(known, read_transcript(part.path, refuse, _chunks(part)))
-    judged = judge(referee, exchanges, until_a_fault=quickly)
-    judged.requests -= len(known)
+    for hello in known:
+        referee.judge(hello)
+    exchanges = read_transcript(account, _chunks(part))
+    judged = judge(referee, exchanges, account, until_a_fault=quickly)
+    judged.hello = judged.hello or next((e.reply for e in known if type(e.reply) is Hello), None)
+    if not judged.interrupted and account.closed():  # what is lost may lie across a cut
+        raise InputError("The file must be read whole.")
     return judged
 
 

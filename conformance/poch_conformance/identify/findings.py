@@ -1,6 +1,6 @@
 """Identification: from a live engine or a transcript to a verdict on each option."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from random import Random
 from typing import Literal
@@ -18,6 +18,7 @@ from poch_conformance.identify.subject import TABLES, Observations, Subject, nea
 from poch_conformance.identify.symbolic_table import seating
 from poch_conformance.live.session import OutOfRequests
 from poch_conformance.options.records import RECORDS
+from poch_conformance.protocol.account import Kind, Unjudged
 from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, Hello
 from poch_conformance.referee.result import Failure
@@ -56,13 +57,14 @@ class Identification:
     rounds: int
     engine: str | None = None
     seed: int | None = None
-    notes: tuple[str, ...] = ()
+    unjudged: tuple[Unjudged, ...] = ()
+    unjudged_counts: Mapping[Kind, int] = attrs.field(factory=dict)
     partial: str | None = None
     exchanges: Iterable[Exchange] = attrs.field(default=(), repr=False)  # may be read again
 
     @property
     def exit_status(self) -> int:
-        return 1 if not self.fits else 2 if self.partial else 0
+        return 1 if not self.fits else 2 if self.partial or self.unjudged else 0
 
 
 def identify_engine(
@@ -94,8 +96,8 @@ def study(subject: Subject, seed: int, progress: Callable[[str], None]) -> str |
     return None
 
 
-def identify_transcript(exchanges: Iterable[Exchange], notes: Sequence[str] = ()) -> Identification:
-    """Find the rule set of these games, whichever they name. `notes` may grow meanwhile."""
+def identify_transcript(exchanges: Iterable[Exchange]) -> Identification:
+    """Find the rule set of these games, whichever they name."""
     evidence, partial = Observations(), None
     try:
         for exchange in exchanges:
@@ -106,7 +108,7 @@ def identify_transcript(exchanges: Iterable[Exchange], notes: Sequence[str] = ()
         partial = "The run was interrupted."
     hello = next((e.reply for e in evidence.exchanges if isinstance(e.reply, Hello)), None)
     engine = f"{hello.name} {hello.version}" if hello else None
-    return attrs.evolve(conclude(evidence, TABLES, partial), engine=engine, notes=tuple(notes))
+    return attrs.evolve(conclude(evidence, TABLES, partial), engine=engine)
 
 
 def conclude(evidence: Observations, sizes: Sequence[int], partial: str | None) -> Identification:

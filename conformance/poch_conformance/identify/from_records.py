@@ -19,25 +19,27 @@ from poch_conformance.identify.steps import PAUSING, Point, position
 from poch_conformance.identify.subject import TABLES, Observations
 from poch_conformance.identify.symbolic_table import grouped, seating
 from poch_conformance.misreadings.house_rules import with_declared
+from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import REFERENCE
+from poch_conformance.protocol.account import Account, UnusableFile
 from poch_conformance.protocol.messages import DealRequest, MoveRequest, State
 from poch_conformance.protocol.notation import parse_move
 from poch_conformance.protocol.valid_deals import deal_faults
-from poch_conformance.records.judge import opening_game
-from poch_conformance.records.read import Record
+from poch_conformance.records.judge import judgeable
+from poch_conformance.records.read import Record, RecordStep
 from poch_conformance.records.rounds import RecordedRound, is_expected, rounds_of
 from poch_conformance.referee.result import Failure
 from poch_conformance.spec.examples import Expect
 from poch_conformance.spool import Spool
-from poch_ref import Game, RuleSet
+from poch_ref import Game, InvalidSetup, RuleSet
 
 _MOST_POINTS = 2000  # at a deal; with more, the game says too little of its chips to go on
 _MOST_PASSES = 4
 _BY_THE_RECORDS = "No other value fits the records."
 
 
-def identify_records(games: Iterable[Record], notes: Iterable[str] = ()) -> Identification:
-    """Whichever rule set they name. `notes` may grow meanwhile."""
+def identify_records(games: Iterable[Record], account: Account) -> Identification:
+    """Whichever rule set they name."""
     evidence, records = Observations(), KeptRecords()
     learner = evidence.learner
     for record in games:
@@ -59,6 +61,8 @@ def identify_records(games: Iterable[Record], notes: Iterable[str] = ()) -> Iden
         if declared == rules:
             break
         rules, failures = declared, _failures(records, declared)
+    for _ in judgeable(records, rules, account):  # enters the games that these rules cannot seat
+        pass
     options = {
         name: attrs.evolve(each, reason=_BY_THE_RECORDS) if each.status == "decided" else each
         for name, each in found.options.items()
@@ -70,7 +74,6 @@ def identify_records(games: Iterable[Record], notes: Iterable[str] = ()) -> Iden
         options=options,
         deviations=failures,
         requests=records.steps,
-        notes=tuple(notes),
     )
 
 
@@ -79,7 +82,7 @@ class KeptRecords:
 
     def __init__(self) -> None:
         self._heads = Spool[tuple[Record, int]]()
-        self._steps = Spool[tuple[int, str]]()
+        self._steps = Spool[RecordStep]()
         self.named: list[RuleSet] = []
 
     @property
@@ -87,9 +90,9 @@ class KeptRecords:
         return len(self._steps)
 
     def add(self, record: Record) -> None:
-        for step in record.text.steps:
+        for step in record.steps:
             self._steps.append(step)
-        self._heads.append((_with_steps(record, ()), len(record.text.steps)))
+        self._heads.append((_with_steps(record, ()), len(record.steps)))
         self.named = self.named or ([record.rules] if record.rules else [])
 
     def __iter__(self) -> Iterator[Record]:
@@ -97,26 +100,33 @@ class KeptRecords:
         return (_with_steps(record, islice(steps, length)) for record, length in self._heads)
 
 
-def _with_steps(record: Record, steps: Iterable[tuple[int, str]]) -> Record:
-    spool = Spool[tuple[int, str]]()
+def _with_steps(record: Record, steps: Iterable[RecordStep]) -> Record:
+    spool = Spool[RecordStep]()
     for step in steps:
         spool.append(step)
-    return attrs.evolve(record, text=record.text._replace(steps=spool))
+    return attrs.evolve(record, steps=spool)
 
 
 def _failures(records: KeptRecords, rules: RuleSet) -> tuple[Failure, ...]:
-    return audit_records(records, rules).failures
+    try:
+        return audit_records(records, Account(), rules).failures
+    except UnusableFile:  # these rules seat none of the games
+        return ()
 
 
 def _narrowed(record: Record, space: Space) -> Iterator[Space]:
     """What is left after each round, up to the first that no rule set explains."""
     new = record.new
-    stacks = opening_game(record, record.rules or _any_rules(new.players)).stacks
+    rules = record.rules or _any_rules(new.players)
+    try:
+        stacks = logic_of(rules).set_up(rules, new).stacks
+    except InvalidSetup:
+        return
     opening = Opening(new, State("deal", stacks, new.pools or {}))
     follower = Follower(opening, space)
     first = opening.round(new.dealer or 0, range(new.players))
     points = [(opening.game(follower.table, first), space & seating(new.players))]
-    for recorded in rounds_of(record.steps()):
+    for recorded in rounds_of(record.steps):
         if len(points) > _MOST_POINTS or not (points := _after(follower, points, recorded)):
             return
         if recorded.deal:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, TextIO
 
+import attrs
 import msgspec
 
 from poch_conformance.identify import rule_set_space as spaces
@@ -11,6 +12,7 @@ from poch_conformance.identify.findings import Identification, OptionVerdict, St
 from poch_conformance.identify.learner import Narrowing
 from poch_conformance.identify.rule_set_space import CHOICES, LIMITS, NO_LIMIT, Spans, choices_in
 from poch_conformance.misreadings.played_rules import all_readings_in
+from poch_conformance.protocol.account import in_words, unjudged_lines
 from poch_conformance.protocol.codec import encode_reply
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import describe, option_line, rules_to_json, rules_to_toml
@@ -37,8 +39,6 @@ def print_identification(found: Identification, stream: TextIO) -> None:
     seed = "" if found.seed is None else f", seed {found.seed}"
     run = f"{count(found.requests, 'request')}, {count(found.rounds, 'round')}{seed}"
     console.write(f"{printable(found.engine)}: {run}" if found.engine else run)
-    for note in found.notes:
-        console.paragraph(f"Note: {printable(note, 1000)}", "yellow", indent=0)
     for status, (heading, style) in _HEADINGS.items():
         if names := [name for name, each in found.options.items() if each.status == status]:
             console.heading(heading, count(len(names), "option"))
@@ -58,6 +58,8 @@ def print_identification(found: Identification, stream: TextIO) -> None:
         for failure in others:
             console.paragraph(deviation_text(failure))
     console.write()
+    for line in unjudged_lines(found.unjudged, found.unjudged_counts):
+        console.write(f"{console.paint('NOT JUDGED', 'bold yellow')} {printable(line, 2000)}")
     if found.partial:
         console.paragraph(f"PARTIAL {printable(found.partial, 1000)}", "bold yellow", indent=0)
     console.paragraph(_headline(found), "bold green" if found.fits else "bold red", indent=0)
@@ -69,6 +71,8 @@ def _headline(found: Identification) -> str:
         return f"NO RULE SET FITS.{bases} The nearest is {describe(found.rules)}."
     undecided = sum(each.status == "undecided" for each in found.options.values())
     doubt = f" With {count(undecided, 'option')} undecided, others fit too." if undecided else ""
+    if found.unjudged:
+        doubt += f" But this was not judged: {in_words(found.unjudged_counts)}."
     return f"FITS {describe(found.rules)}.{doubt}"
 
 
@@ -132,7 +136,9 @@ def identification_json(found: Identification) -> str:
         "requests": found.requests,
         "rounds": found.rounds,
         "seed": found.seed,
-        "notes": found.notes,
+        "notes": [str(each) for each in found.unjudged],
+        "unjudged": [attrs.asdict(each) for each in found.unjudged],
+        "unjudged_counts": dict(found.unjudged_counts),
         "partial": found.partial,
     }
     return json.dumps(report) + "\n"

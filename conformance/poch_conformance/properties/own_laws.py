@@ -13,11 +13,13 @@ from pathlib import Path
 from types import ModuleType
 
 import attrs
+from msgspec.structs import replace
 
 from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath, place, read_text
 from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.properties.laws import DEFINED, Law, Violation, laws_in
+from poch_conformance.protocol.messages import State
 from poch_conformance.text import printable
 
 Sources = Law | FilePath | Iterable[Law | FilePath]
@@ -55,7 +57,8 @@ def load_laws(given: Sources) -> OwnLaws:
                 f"{place(file, line)}: a law cannot be called `{printable(each.name)}`. It needs a"
                 " name of its own, of up to 80 characters, that is no number and has no comma."
             )
-        laws.append(attrs.evolve(each, check=partial(_run, each)))
+        when = each.when and partial(_run_condition, each)
+        laws.append(attrs.evolve(each, check=partial(_run, each), when=when))
         files[each.name] = file
     return OwnLaws(tuple(laws), files, sources)
 
@@ -86,12 +89,26 @@ def _laws_of(source: object) -> list[Law]:
     return laws
 
 
+def _run_condition(law: Law, *step: object) -> bool:
+    assert law.when is not None
+    try:
+        return bool(law.when(*map(_without_made, step)))  # type: ignore[arg-type]
+    except Exception as error:
+        problem = f"the `when` of the law {law.name} raised {_described(error)}"
+        raise InputError(f"{place(*_home(law))}: {problem}") from None
+
+
+def _without_made(value: object) -> object:
+    """`made` tells how a state came about, and is no part of it."""
+    return replace(value, made=None) if type(value) is State and value.made is not None else value
+
+
 def _run(law: Law, *step: object, **reply: object) -> None:
     """The law gets copies, so that it cannot change what the referee remembers."""
     file, line = _home(law)
     try:
         with redirect_stdout(sys.stderr):
-            copies, named = pickle.loads(pickle.dumps((step, reply)))
+            copies, named = pickle.loads(pickle.dumps(([*map(_without_made, step)], reply)))
             result = law(*copies, **named)
     except AssertionError as error:
         line = _line_of(error, file) or line

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,10 @@ class _BadKey(InputError):
 
 
 def rules_from_json(obj: object) -> RuleSet:
-    """Read `{"base": ..., "options": {...}}`, or raise `InputError`. Other fields are ignored."""
+    """Read `{"base": ..., "options": {...}}`, or raise `InputError`.
+
+    Another field is ignored (9.4), unless it looks like a misspelt or misplaced one.
+    """
     try:
         text = msgspec.json.encode(obj)
     except (TypeError, ValueError):
@@ -87,7 +91,7 @@ def read_rule_set(name_or_path: RuleSet | FilePath) -> RuleSet:
 
 def _parse_json(text: str, path: str) -> object:
     try:
-        return jsonline.parse(text.encode())
+        return jsonline.parse(text.encode(), unique_keys=True)
     except jsonline.NotJson as error:
         raise InputError(f"{place(path)}: the file {error}.") from None
 
@@ -111,11 +115,12 @@ def _by_folded_key(table: object, what: str, key: str = "") -> dict[str, tuple[s
 
 def _read(table: object, *, strict: bool) -> RuleSet:
     entries = _by_folded_key(table, "a rule set")
-    for name, (written, _) in entries.items():
+    for name, (written, value) in entries.items():
         if name in OPTIONS:
             raise _BadKey(f"the option {name} belongs under `options`.", written)
-        missing = (key for key in _KEYS[: 3 if strict else 2] if key not in entries)
-        meant = did_you_mean(name, missing)
+        missing = [key for key in _KEYS if key not in entries]
+        meant = did_you_mean(name, {*missing} - {"house_rules"}) or option_meant(name, value)
+        meant = meant or did_you_mean(name, missing, cutoff=0.6 if strict else 0.8)
         if name not in _KEYS and (strict or meant):
             problem = f"unknown key {show(written)}: a rule set has `base`, `options` and"
             problem += " `house_rules`."
@@ -140,6 +145,25 @@ def _read(table: object, *, strict: bool) -> RuleSet:
         problem = f"{name} is a reading of rule {known_misreadings()[name].rule}, which does not"
         raise _BadKey(f"{problem} apply under {describe(rules)}.", "house_rules")
     return with_house_rules(rules, declared)
+
+
+def unknown_keys(table: Mapping[str, object]) -> list[str]:
+    return [key for key in table if _fold(key) not in _KEYS]
+
+
+def belongs_in_rules(key: str) -> bool:
+    """Whether this key means something only inside a rule set."""
+    return _fold(key) in (*_KEYS, *OPTIONS)
+
+
+def option_meant(key: str, value: object) -> str:
+    """A sentence for an error, if this key and its value look like a misspelt option; else ""."""
+    for name in OPTIONS if key not in _KEYS else ():
+        if did_you_mean(key, [name]) or name.startswith(f"{key}_"):
+            with suppress(_BadKey):
+                _option(name, key, value)
+                return f' Did you mean the option "{name}", under `options`?'
+    return ""
 
 
 def _house_rules(written: str, given: object, inherited: list[str]) -> list[str]:

@@ -1,15 +1,15 @@
 """Judges records round by round, and tells them as the steps of a transcript would be told."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 import attrs
 from msgspec.structs import replace
 
-from poch_conformance.errors import InputError
-from poch_conformance.files import place
 from poch_conformance.misreadings.played_rules import logic_of
+from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol import messages as msg
+from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import state_of
 from poch_conformance.protocol.rulesets import rules_to_json
@@ -26,8 +26,10 @@ from poch_conformance.records.rounds import (
 from poch_conformance.referee import setups, topics
 from poch_conformance.referee.coverage import rules_met
 from poch_conformance.referee.evidence import Deviation, Evidence, Passage
+from poch_conformance.referee.follow import forced_from
 from poch_conformance.referee.mismatch import Mismatch
 from poch_conformance.referee.result import Step
+from poch_conformance.referee.single_moves import SingleMove, judge_by_laws, single_moves
 from poch_conformance.spec.examples import Expect, RefusedStep
 from poch_conformance.spec.rules import applicable
 from poch_ref import Game, InvalidSetup, RuleSet
@@ -38,28 +40,36 @@ _ROUNDS_KEPT = 40  # a reading is tried from the start of a game only so far int
 _SEEN_IN_MOVES = frozenset([*topics.TURNS, *topics.LIMITS, *topics.PLAY, "2.3", "2.4"])
 
 
-def rules_of(record: Record, fixed: RuleSet | None) -> RuleSet:
-    if (rules := fixed or record.rules) is None:
-        cause = "the game names no `base`. Give --rules, or find it with `poch identify`."
-        raise InputError(f"{place(record.path, record.text.line)}: {cause}")
-    return rules
-
-
-def opening_game(record: Record, rules: RuleSet) -> Game:
-    try:
-        return logic_of(rules).set_up(rules, record.new)
-    except InvalidSetup as error:
-        cause = f"this game cannot be set up: {error}."
-        raise InputError(f"{place(record.path, record.text.line)}: {cause}") from None
+def judgeable(
+    records: Iterable[Record], fixed: RuleSet | None, account: Account
+) -> Iterator[tuple[Record, RuleSet]]:
+    """Each game that can be set up, with its rule set. The others are left in the account."""
+    for record in records:
+        try:
+            if rules := fixed or record.rules:
+                logic_of(rules).set_up(rules, record.new)
+                reason = None
+            else:
+                reason = "the game names no `base`. Give --rules, or find it with `poch identify`"
+        except InvalidSetup as error:
+            reason = f"this game cannot be set up: {error}"
+        if reason:
+            account.leave("game", record.line, reason, record.pieces, record.last_line)
+        elif rules:
+            yield record, rules
+            account.judged += record.pieces
 
 
 class RecordJudge:
     """One game. What its chips would show is counted only once the record has given them."""
 
-    def __init__(self, record: Record, rules: RuleSet, evidence: Evidence) -> None:
+    def __init__(
+        self, record: Record, rules: RuleSet, evidence: Evidence, laws: OwnLaws = NO_LAWS
+    ) -> None:
         self._record, self._rules, self._evidence = record, rules, evidence
+        self._laws = laws.laws
         self._logic = logic_of(rules)
-        self._game = self._opening = opening_game(record, rules)
+        self._game = self._opening = self._logic.set_up(rules, record.new)
         self._earlier: list[RecordedRound] = []
         self._unconfirmed: set[str] = set()
         self._doubt: tuple[str, ...] = ()  # suspects of a fault after which the chips are guessed
@@ -67,14 +77,14 @@ class RecordJudge:
     def steps(self) -> Iterator[Told]:
         self._evidence.games += 1
         yield self._set_up(self._game), []
-        for recorded in rounds_of(self._record.steps()):
+        for recorded in rounds_of(self._record.steps):
             yield from self._round(recorded)
             self._earlier += [recorded] * (len(self._earlier) <= _ROUNDS_KEPT)
 
     def _set_up(self, game: Game) -> Step:
         named, pools = rules_to_json(self._rules), dict(game.pools) or None
         new = msg.NewRequest(game.table.players, named, None, game.stacks, pools, game.round.dealer)
-        return Step(Exchange(new, state_of(game), self._record.text.line), (game,))
+        return Step(Exchange(new, state_of(game), self._record.line), (game,))
 
     def _round(self, recorded: RecordedRound) -> Iterator[Told]:
         due, is_near = self._game, 0 < len(self._earlier) <= _ROUNDS_KEPT
@@ -91,6 +101,8 @@ class RecordJudge:
             self._take_up(start, start, recorded, found[-1].suspects)
             return
         self._count(course, recorded, dealt_well=not found)
+        if self._laws:
+            self._judge_laws(course, recorded)
         later, faults = steps[bool(found) :], []
         if course.broke:
             mismatch, last, expected = course_mismatch(self._logic, course, recorded, steps)
@@ -102,6 +114,30 @@ class RecordJudge:
             if not found and not self._doubt:
                 self._evidence.keep(passage, [*self._unconfirmed, *_met(course.games)])
         yield from ((step, faults if step is later[-1] else []) for step in later)
+
+    def _judge_laws(self, course: Course, recorded: RecordedRound) -> None:
+        """A user's laws get the states that the moves imply."""
+        logic, start = self._logic, course.games[0]
+        due = [] if course.broke else list(forced_from(logic, course.games[-1]))[1:]
+        steps = _as_steps(attrs.evolve(course, games=[*course.games, *due]), recorded)
+        before = state_of(start)
+        for place, step in enumerate(steps, 1):
+            request, reply, _ = step.exchange
+            if isinstance(reply, msg.Refused):
+                # The forced moves that were left out may have come after the refusal.
+                state = before if replace(before, legal=None) == reply.state else reply.state
+                moves = [SingleMove(state, request, replace(reply, state=state))]
+            else:
+                after = state_of(step.games[-1], logic.legal_moves(step.games[-1]))
+                moves, before = list(single_moves(before, step, logic, after)), after
+            judged, breaches = judge_by_laws(self._laws, moves)
+            self._evidence.checks.update(judged)
+            for each in breaches:
+                so_far = tuple(steps[:place])
+                game = tuple(s.exchange for s in (self._set_up(start), *so_far))
+                self._evidence.add(
+                    Deviation(each, self._rules, game, so_far, start, step=request.id)
+                )
 
     def _followed(self, due: Game, recorded: RecordedRound) -> tuple[Game, Course | None]:
         """A record names no dealer. If only another's deal explains the round, that seat dealt."""

@@ -41,9 +41,11 @@ def check_pools(pools: Mapping[str, int]) -> None:
 
 def with_plain_keys(table: Mapping[str, object]) -> dict[str, object]:
     """Keys in lower case. A null is the same as no key."""
-    plain = {key.strip().lower(): value for key, value in table.items()}
-    if len(plain) < len(table):
-        raise Malformed("a key is given twice")
+    plain: dict[str, object] = {}
+    for written, value in table.items():
+        if (key := written.strip().lower()) in plain:
+            raise Malformed(f"the key {show(key)} is given twice")
+        plain[key] = value
     return {key: value for key, value in plain.items() if value is not None}
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import attrs
+from msgspec.structs import replace
 
 from poch_conformance.errors import InputError
 from poch_conformance.misreadings.played_rules import logic_of
@@ -17,15 +18,22 @@ from poch_conformance.protocol.rulesets import rules_from_json
 from poch_conformance.protocol.states import state_in
 from poch_conformance.referee import setups
 from poch_conformance.referee.evidence import Deviation, Evidence, Passage
-from poch_conformance.referee.mismatch import OWN_LAW, PROTOCOL, Mismatch, crash_mismatch
+from poch_conformance.referee.mismatch import PROTOCOL, Mismatch, crash_mismatch
 from poch_conformance.referee.ranks import judge_ranks
 from poch_conformance.referee.result import Step
+from poch_conformance.referee.single_moves import SingleMove, judge_by_laws, single_moves
 from poch_conformance.referee.tracker import Tracker, WrongReply
 from poch_conformance.referee.unjudged_steps import governing_rules, salvaged
 from poch_conformance.spec.rules import applicable
 from poch_ref import Game, InvalidSetup, RuleSet
 
 _LONGEST_HISTORY = 8000  # exchanges kept of one game, so that any file fits in memory
+_NO_RULES = (
+    "the game names no rule set. Give one with --rules, or find it with"
+    " `poch identify --transcript`"
+)
+_NO_GAME = "these moves follow no `new` that gave a state"
+_NOT_FOLLOWED = "the rules cannot follow this game: it was given chips or cards that they forbid"
 _OF_LISTS = (("8.4",), ("8.5",))
 _EVERY_REPLY = ("9.1", "9.2", "9.4", "9.5")
 
@@ -35,7 +43,8 @@ class Referee:
 
     After each exchange, `found` holds its deviations, `found_own` those from a user's laws,
     `seen` the engine's last state, and `points` the reference's. `evidence_under` has the record
-    of each rule set (None: laws only).
+    of each rule set (None: laws only). `unjudged` is None if the exchange was compared with the
+    reference, or if a fault that was found stands in the way; else it says why it was not.
     """
 
     def __init__(
@@ -53,7 +62,8 @@ class Referee:
         self.evidence_under: dict[RuleSet | None, Evidence] = {}
         self.found: list[Deviation] = []
         self.seen: State | None = None
-        self.skipped: dict[str, int] = {}  # why games were not judged, and the line of the first
+        self.unjudged: str | None = None
+        self._obstacle: str | None = _NO_GAME  # why moves are not followed; None after a fault
         self._fixed = self._default = self._rules = rules
         self.evidence_under |= {rules: evidence} if evidence else {}
         self._use(rules)
@@ -99,6 +109,7 @@ class Referee:
             self._record_malformed(malformed)
         self._game.append(exchange)
         self._steps.append(step)
+        self.unjudged = None
         if type(reply) is msg.Broken:
             illegal = type(request) is not msg.NewRequest and _is_illegal(points, request)
             faults.append(WrongReply(crash_mismatch(reply, illegal=illegal)))
@@ -114,7 +125,10 @@ class Referee:
             self._judge_hello(reply)
         if faults:
             self.found = [self._record(_governed(fault, points, request)) for fault in faults]
+            self.unjudged = None if self._track else self.unjudged
+            self._obstacle = None if self._track else self._obstacle
         if type(reply) is msg.Broken:
+            self._obstacle = None
             self._end_game()
         return step
 
@@ -182,20 +196,20 @@ class Referee:
 
     def _judge_hello(self, hello: msg.Hello) -> None:
         self._met.append("9.3")
-        if self._fixed is None and len(hello.rules) == 1:
-            self._default = _claimed(hello)
+        if self._fixed is None:
+            self._default = _claimed(hello) if len(hello.rules) == 1 else None
 
     def _judge_new(
         self, step: Step, request: msg.NewRequest, seen: State, faults: list[WrongReply]
     ) -> None:
-        self.seen, line = seen, step.exchange.line
+        self.seen, self._obstacle = seen, _NOT_FOLLOWED
         if self._rules is None:
-            self.skipped.setdefault("it names no rule set", line)
+            self.unjudged = self._obstacle = _NO_RULES
             return
         try:
             game = (logic := self.logic or logic_of(self._rules)).set_up(self._rules, request)
         except InvalidSetup as error:
-            self.skipped.setdefault(f"the rules refuse its set-up: {error}", line)
+            self.unjudged = self._obstacle = f"the rules refuse this game's set-up: {error}"
             return
         passage = Passage((), (step.exchange,))
         faults += (WrongReply(e, passage) for e in setups.setup_mismatches(game, request, seen))
@@ -212,6 +226,7 @@ class Referee:
     def _judge_ranks(self, exchange: Exchange, request: msg.RankRequest) -> None:
         rules = self._rules_for(request)
         evidence = self._evidence_of(rules)
+        self.unjudged = None if rules else _NO_RULES.replace("game", "comparison")
         self.found = list(judge_ranks(rules, exchange, evidence))
         for deviation in self.found:
             evidence.add(deviation)
@@ -219,13 +234,13 @@ class Referee:
 
     def _judge_play(self, step: Step, faults: list[WrongReply]) -> None:
         before, track = self.seen, self._track
+        self.unjudged = self._obstacle
         if before is None:
-            why = "its moves follow no `new` that gave a state"
-            self.skipped.setdefault(why, step.exchange.line)
             return
         law, doubt = self._judge_laws(before, step.exchange), track.doubt if track else ()
         if track is not None:
-            track.judge(step, faults)
+            if track.judge(step, faults):
+                self.unjudged, self._obstacle = None, _NOT_FOLLOWED
             if self._asides and step.games and not faults:
                 self._met += self._asides
                 self._asides.clear()
@@ -239,14 +254,19 @@ class Referee:
         if track and not track.points and self.seen and not refused:
             track.resume(before, self.seen)
         if self._own_laws:
-            self._judge_own_laws(before, step.exchange)
+            self._judge_own_laws(before, step, is_right=not faults)
 
-    def _judge_own_laws(self, before: State, exchange: Exchange) -> None:
-        judged, broken = apply_laws(self._own_laws, before, exchange.request, exchange.reply)
-        self._met += dict.fromkeys(judged)
-        for name, violation in {law.name: why for law, why in reversed(broken)}.items():
-            wrong = WrongReply(Mismatch(OWN_LAW, [name], *violation.args))
-            self.found_own.append(self._record(wrong))
+    def _judge_own_laws(self, before: State, step: Step, *, is_right: bool) -> None:
+        request, reply, _ = step.exchange
+        moves, after = [SingleMove(before, request, reply)], state_in(reply)
+        if after and after.made:
+            if not (is_right and step.games and self._rules):
+                return  # the states between the moves are not known
+            logic = self.logic or logic_of(self._rules)
+            moves = list(single_moves(before, step, logic, replace(after, made=None)))
+        judged, breaches = judge_by_laws(self._own_laws, moves)
+        self._met += judged
+        self.found_own += (self._record(WrongReply(each)) for each in breaches)
 
     def _judge_laws(self, before: State, exchange: Exchange) -> Mismatch | None:
         request, reply, _ = exchange

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import attrs
 
+from poch_conformance.protocol.account import Kind, Unjudged
 from poch_conformance.protocol.messages import Exchange, State
 from poch_ref import Game, RuleSet
 
@@ -115,9 +116,11 @@ class Result:
     properties: Mapping[str, int] = attrs.field(factory=dict)  # cases run, by property
     cases: Mapping[str, int] = attrs.field(factory=dict)  # games played, by their kind
     notes: tuple[str, ...] = ()  # warnings, and what the run could and could not show
-    error: str | None = None  # why nothing could be judged
+    unjudged: tuple[Unjudged, ...] = ()  # what was given and not judged, up to a limit
+    unjudged_counts: Mapping[Kind, int] = attrs.field(factory=dict)  # all of it, by kind
+    error: str | None = None  # why the run neither passes nor fails
     partial: str | None = None  # why the run stopped early
-    shortfall: str | None = None  # why it could not pass even if no failure counted
+    shortfall: str | None = None  # why it could not pass even if all was judged and right
     closest: tuple[Closest, ...] = ()  # for each rule set from which the engine differs
     selection: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)  # `only` and `skip`
     known: tuple[Known, ...] = ()

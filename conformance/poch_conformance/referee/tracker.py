@@ -55,26 +55,30 @@ class Tracker:
         self._passage_start: tuple[Game, ...] = self.points
         self._passage: list[Exchange] = []
 
-    def judge(self, step: Step, faults: list[WrongReply]) -> None:
-        """Follow a `move` or `deal`, fill in the step, and add what is wrong to `faults`."""
+    def judge(self, step: Step, faults: list[WrongReply]) -> bool:
+        """Follow a `move` or `deal`, fill in the step, and add what is wrong to `faults`.
+
+        False if it could not be followed.
+        """
         exchange = step.exchange
         if type(exchange.reply) is Dealt and self.points and self.points[0].phase == "deal":
             self._judge_deal(exchange, exchange.reply, faults)
         if not self.points:
-            return
+            return False
         outcome = follow(self._logic, self.points, exchange)
         step.veto = None if outcome.forbidden else outcome.veto
         self.points = outcome.points
         if outcome.parting is None:
             step.games = outcome.games
             self._agree(exchange, outcome)
-            return
+            return True
         if outcome.parting not in ("refused", "unsupported"):
             step.games = outcome.games
         faults.append(self._fault(exchange, outcome))
         faults += self._ending_faults(faults[-1].mismatch, outcome.before, _state_in(exchange))
         self._take_up(exchange, outcome)
         self.close()
+        return True
 
     def resume(self, before: State, seen: State) -> None:
         """After a fault, take up the game where the engine's state says all about it."""

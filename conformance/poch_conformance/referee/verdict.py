@@ -7,10 +7,12 @@ from typing import Any
 
 import attrs
 
+from poch_conformance.errors import InputError
 from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
+from poch_conformance.protocol.account import Account, Kind, Unjudged, UnusableFile, in_words
 from poch_conformance.referee.evidence import Evidence
-from poch_conformance.referee.result import Failure, Result, RuleResult, Verdict
+from poch_conformance.referee.result import Failure, Result, RuleResult
 from poch_conformance.spec.rules import Rule, applicable, rule_order, spec_rules
 from poch_ref import RuleSet
 
@@ -25,6 +27,7 @@ def summarise(
     why_not_reached: Callable[[str], str],
     *,
     error: str | None = None,
+    account: Account | None = None,
     own_laws: OwnLaws = NO_LAWS,
     unearned: Mapping[str, RuleResult] = MappingProxyType({}),
     has_views: bool = False,
@@ -33,7 +36,6 @@ def summarise(
     """`error` counts only where there is no failure. `unearned` replaces a rule's plain pass."""
     faults = [attrs.evolve(each, law_file=own_laws.files.get(each.rule)) for each in failures]
     by_rule = {failure.rule: failure for failure in one_for_each_rule(faults)}
-    verdict: Verdict = "fail" if by_rule else "error" if error else "pass"
     rules = {
         number: _rule_result(rule, evidence_under, by_rule.get(number), why_not_reached)
         for number, rule in spec_rules().items()
@@ -49,16 +51,57 @@ def summarise(
         rules[name] = RuleResult("fail" if name in by_rule else "pass", checks[name])
         if not checks[name]:
             rules[name] = RuleResult("not-reached", reason="it judged no reply")
-    return Result(
-        verdict=verdict,
+    idle = [
+        Unjudged("law", f"the law {name} judged no reply.", file, law=name)
+        for name, file in own_laws.files.items()
+        if not checks[name]
+    ]
+    result = Result(
+        verdict="error",
         rules=rules,
         laws={name: checks[name] for name in (*PROPERTIES, *own_laws.files)},
         failures=tuple(by_rule.values()),
         rule_sets=tuple(rules for rules in evidence_under if rules is not None),
-        error=None if by_rule else error,
+        unjudged=(*(account.closed() if account else ()), *idle),
+        unjudged_counts=dict(
+            (account.counts if account else Counter()) + Counter(e.kind for e in idle)
+        ),
         shortfall=error,
         **details,
     )
+    return decided(result)
+
+
+def decided(result: Result) -> Result:
+    """The result with its verdict. Every verdict is given here."""
+    if result.new_failures or result.objections:
+        return attrs.evolve(result, verdict="fail", error=None)
+    error = why_no_pass(result)
+    return attrs.evolve(result, verdict="error" if error else "pass", error=error)
+
+
+def why_no_pass(result: Result) -> str | None:
+    """What forbids a pass, even if no failure counts."""
+    if result.shortfall or not result.unjudged:
+        return result.shortfall
+    first = "The first is " * (len(result.unjudged) > 1) + str(result.unjudged[0])
+    return f"Not judged: {in_words(result.unjudged_counts)}. {first}"
+
+
+def with_unjudged(result: Result, others: Iterable[Result]) -> Result:
+    """Add what other runs did not judge."""
+    every = [result, *others]
+    counts = sum((Counter(each.unjudged_counts) for each in every), Counter[Kind]())
+    named = tuple(item for each in every for item in each.unjudged)
+    return attrs.evolve(result, unjudged=named, unjudged_counts=dict(counts))
+
+
+def without_unjudged(result: Result, is_moot: Callable[[Unjudged], bool]) -> Result:
+    """Take out what does not count, such as a law that --skip names."""
+    moot = Counter(each.kind for each in result.unjudged if is_moot(each))
+    named = tuple(each for each in result.unjudged if not is_moot(each))
+    counts = Counter(result.unjudged_counts) - moot
+    return attrs.evolve(result, unjudged=named, unjudged_counts=dict(counts))
 
 
 def one_for_each_rule(faults: Iterable[Failure]) -> tuple[Failure, ...]:
@@ -104,6 +147,10 @@ def _rule_result(
     return RuleResult("not-reached", reason=why_not_reached(rule.number))
 
 
-def unjudged(error: str, *, partial: str | None = None) -> Result:
+def unjudged(error: str | InputError, *, partial: str | None = None) -> Result:
     """The result of a run that never came to a game."""
-    return summarise({}, [], lambda _: "nothing could be judged", error=error, partial=partial)
+    account = error.account if isinstance(error, UnusableFile) else None
+    why = str(error).partition("\n")[0] if account else str(error)
+    return summarise(
+        {}, [], lambda _: "nothing could be judged", error=why, account=account, partial=partial
+    )

@@ -53,7 +53,7 @@ def _short_name(rules: RuleSet) -> str:
 def _verdict(result: Result) -> tuple[str, str]:
     counts = tally(result)
     if result.verdict == "error":
-        return "not judged", _GREY
+        return "not judged" if result.shortfall or not result.unjudged else "not all judged", _GREY
     if counts["fail"]:
         return f"{count(counts['fail'], 'rule')} broken", _AMBER if result.passed else _RED
     if not result.passed:

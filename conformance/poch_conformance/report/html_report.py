@@ -46,6 +46,7 @@ def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
         result=result,
         headline=headline(result),
         objections=summary.objections(result),
+        not_judged=summary.not_judged(result),
         facts=run_facts(result),
         standing=standing,
         tally=Counter(standing.values()),

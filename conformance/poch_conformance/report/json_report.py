@@ -33,6 +33,8 @@ def to_json(result: Result) -> str:
         "requests": result.requests,
         "properties": dict(result.properties),
         "laws": dict(result.laws),
+        "unjudged": [attrs.asdict(each) for each in result.unjudged],
+        "unjudged_counts": dict(result.unjudged_counts),
         "notes": result.notes,
         "selection": dict(result.selection),
         "known": [_known(entry) for entry in result.known],

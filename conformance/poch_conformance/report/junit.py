@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from poch_conformance.protocol.account import in_words
 from poch_conformance.protocol.rulesets import describe
 from poch_conformance.protocol.seeds import seed_versions
 from poch_conformance.referee.result import Result
 from poch_conformance.report.case import rule_heading, safe
-from poch_conformance.report.summary import STATUS_WORDS, headline, law_lines, tally
+from poch_conformance.report.summary import STATUS_WORDS, headline, law_lines, not_judged, tally
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.spec.rules import load_chapters, rule_order
 from poch_conformance.version import SPEC_VERSION, SUITE_VERSION
@@ -26,6 +27,10 @@ def to_junit(result: Result, *, command: Sequence[str] = ()) -> str:
         suite.append(_rule_case(result, number, command))
     if (run := _run_case(result)) is not None:
         suite.append(run)
+    if lines := not_judged(result):
+        case = SubElement(suite, "testcase", classname="poch", name="everything given is judged")
+        message = f"Not judged: {in_words(result.unjudged_counts)}."
+        SubElement(case, "error", message=message).text = "\n".join(lines)
     if result.notes:
         SubElement(suite, "system-out").text = "\n".join(map(safe, result.notes))
     for outcome in suite.findall("testcase/*"):  # GitLab shows the body, and not the message
@@ -82,7 +87,7 @@ def _rule_case(result: Result, number: str, command: Sequence[str]) -> Element:
 def _run_case(result: Result) -> Element | None:
     """A case for what no rule's case tells."""
     case = Element("testcase", classname="poch", name="the run as a whole")
-    if result.verdict == "error":
+    if result.verdict == "error" and (result.shortfall or not result.unjudged):
         SubElement(case, "error", message=safe(result.error or headline(result)))
     elif result.verdict == "fail" and not tally(result)["fail"] and not result.objections:
         SubElement(case, "failure", message=safe(" ".join(result.notes) or headline(result)))

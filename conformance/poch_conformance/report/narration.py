@@ -1,10 +1,12 @@
 """A transcript or a record as the story of its games, each event with its rule."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from poch_conformance.protocol.messages import Dealt, Exchange, NewRequest
-from poch_conformance.records.judge import RecordJudge, Told, rules_of
-from poch_conformance.records.read import Records
+from poch_conformance.diagnosis.parts import Bookkeeper
+from poch_conformance.protocol.account import Account
+from poch_conformance.protocol.messages import Dealt, NewRequest
+from poch_conformance.records.judge import RecordJudge, Told, judgeable
+from poch_conformance.records.read import Records, read_games
 from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.report.case import safe
@@ -17,10 +19,10 @@ from poch_ref import RuleSet
 _SUSPECTS_NAMED = 3
 
 
-def narrate(games: Records | Iterable[Exchange], rules: RuleSet | None, console: Console) -> None:
-    """Tell each step as it is read. Where the engine parts from the rules, say so."""
+def narrate(account: Account, rules: RuleSet | None, console: Console) -> None:
+    """Tell each step of the account's file. Where the engine parts from the rules, say so."""
     story, number, rounds = Story(), 0, 0
-    for step, found in _judged(games, rules):
+    for step, found in _judged(account, rules):
         request, reply, line = step.exchange
         if isinstance(request, NewRequest) and not (found and found[0].step):
             number, rounds = number + 1, 0
@@ -40,13 +42,16 @@ def narrate(games: Records | Iterable[Exchange], rules: RuleSet | None, console:
             console.story([round_end(step.games[-1])])
 
 
-def _judged(games: Records | Iterable[Exchange], rules: RuleSet | None) -> Iterator[Told]:
+def _judged(account: Account, fixed: RuleSet | None) -> Iterator[Told]:
+    games = read_games(account, needs_rules=fixed is None)
     if isinstance(games, Records):
-        for record in games.games:
-            yield from RecordJudge(record, rules_of(record, rules), Evidence()).steps()
+        for record, rules in judgeable(games.games, fixed, account):
+            yield from RecordJudge(record, rules, Evidence()).steps()
     else:
-        referee = Referee(rules)
-        yield from ((referee.judge(exchange), referee.found) for exchange in games)
+        referee, bookkeeper = Referee(fixed), Bookkeeper(account)
+        for exchange in games:
+            yield referee.judge(exchange), referee.found
+            bookkeeper.enter(exchange, referee.unjudged)
 
 
 def _fault(deviation: Deviation, line: int) -> Line:

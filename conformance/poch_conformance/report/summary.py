@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import house_rules_in
 from poch_conformance.properties.built_in import PROPERTIES
+from poch_conformance.protocol.account import in_words, unjudged_lines
 from poch_conformance.protocol.rulesets import describe, house_rules_text, rules_to_toml
 from poch_conformance.protocol.seeds import seed_versions
 from poch_conformance.referee.result import Closest, Result, Status
@@ -32,11 +33,14 @@ def tally(result: Result) -> Counter[Status]:
 def headline(result: Result) -> str:
     """The verdict as a sentence."""
     counts = tally(result)
+    if result.verdict == "error" and result.unjudged and not result.shortfall:
+        return f"No failure so far, but this was not judged: {in_words(result.unjudged_counts)}."
     if result.verdict == "error":
         judged = result.error and result.error.startswith("Too little")
         return "Too little could be judged." if judged else "Nothing could be judged."
     if result.verdict == "fail":
-        return _why_it_fails(result, counts["fail"])
+        besides = f" Not judged: {in_words(result.unjudged_counts)}." if result.unjudged else ""
+        return _why_it_fails(result, counts["fail"]) + besides
     if counts["fail"]:
         return f"No new failure; {count(counts['fail'], 'rule')} known to be broken."
     if result.partial:
@@ -69,6 +73,11 @@ def objections(result: Result) -> list[str]:
     for rule, objection in result.objections.items():
         rules[objection].append(rule)
     return [f"{rule_ranges(numbers)}: {objection}." for objection, numbers in rules.items()]
+
+
+def not_judged(result: Result) -> list[str]:
+    """A line for each thing that was given and not judged."""
+    return [printable(e, 3000) for e in unjudged_lines(result.unjudged, result.unjudged_counts)]
 
 
 def law_lines(result: Result) -> dict[str, str]:
