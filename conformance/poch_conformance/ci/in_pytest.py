@@ -19,7 +19,7 @@ from poch_conformance.referee.result import Result
 from poch_conformance.referee.verdict import INTERRUPTED, unjudged
 from poch_conformance.report.case import safe
 from poch_conformance.report.progress import Say
-from poch_conformance.report.summary import STATUS_WORDS, run_facts
+from poch_conformance.report.summary import STATUS_WORDS, not_judged, run_facts
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.text import did_you_mean
 
@@ -42,7 +42,7 @@ def outcomes_of(
             settings = attrs.evolve(settings, seed=seed)
         result = run_check(_connect(adapter, settings), settings, say=say)
     except InputError as error:
-        result = unjudged(str(error))
+        result = unjudged(error)
     if result.partial == INTERRUPTED:
         raise KeyboardInterrupt
     return {rule: _outcome(result, rule, settings.command) for rule in result.rules}
@@ -105,8 +105,11 @@ def _made(factory: Any) -> Any:
 
 def _outcome(result: Result, rule: str, command: Sequence[str]) -> list[str]:
     outcome = result.rules[rule]
-    if result.verdict == "error" and outcome.status != "not-applicable":
-        return ["fail", safe(result.error or "")]
+    if idle := [each for each in result.unjudged if each.law == rule]:
+        return ["fail", safe(result.shortfall or f"Not judged: {idle[0]}")]
+    is_about_all = result.shortfall or not all(each.law for each in result.unjudged)
+    if result.verdict == "error" and is_about_all and outcome.status != "not-applicable":
+        return ["fail", "\n".join([safe(result.error or ""), *not_judged(result)[1:]])]
     if result.excuses(rule):
         entry = next(entry for entry in result.known if entry.rule == rule)
         label = "known failure" if entry.status == "failing" else "known failure, unconfirmed"
@@ -115,7 +118,8 @@ def _outcome(result: Result, rule: str, command: Sequence[str]) -> list[str]:
     texts += [failure_text(each, command) for each in result.new_faults if each.rule == rule]
     if texts:
         facts = (f"{label}: {'; '.join(values)}" for label, values in run_facts(result).items())
-        return ["fail", "\n".join([*texts, *facts])]
+        left = (f"not judged: {line}" for line in not_judged(result))
+        return ["fail", "\n".join([*texts, *left, *facts])]
     if outcome.status == "pass":
         return ["pass", ""]
     return ["skip", f"{STATUS_WORDS[outcome.status]}: {outcome.reason}"]

@@ -37,7 +37,7 @@ def judge(args: argparse.Namespace, work: Callable[[], "Result"]) -> int:
         except KeyboardInterrupt:
             result = unjudged(f"The run stopped early: {INTERRUPTED}", partial=INTERRUPTED)
         except InputError as error:
-            write_reports(unjudged(str(error)), args)
+            write_reports(unjudged(error), args)
             raise
         return publish(result, args)
 

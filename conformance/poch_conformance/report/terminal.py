@@ -33,13 +33,16 @@ def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ())
         for line in summary.closest_file(closest).splitlines():
             console.write(f"    {line}".rstrip())
     console.write()
-    for label, text in (("PARTIAL", result.partial), ("ERROR", result.error)):
+    for line in summary.not_judged(result):
+        console.write(f"{console.paint('NOT JUDGED', 'bold yellow')} {line}")
+    error = result.error if result.shortfall or not result.unjudged else None
+    for label, text in (("PARTIAL", result.partial), ("ERROR", error)):
         if text:
             console.paragraph(f"{label} {safe(text)}", "bold yellow", indent=0)
     for objection in summary.objections(result):
         console.paragraph(f"UNMET {objection}", "bold yellow", indent=0)
     verdict = console.paint(result.verdict.upper(), _VERDICT_STYLES[result.verdict])
-    if not result.error or result.verdict != "error":
+    if not error or result.verdict != "error":
         console.write(f"{verdict} {summary.headline(result)}")
     else:
         console.write(summary.headline(result))
