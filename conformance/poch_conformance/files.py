@@ -1,18 +1,19 @@
 """Reading files however they were saved, and writing files so that nothing is ever half there."""
 
 import codecs
+import gzip
+import io
+import json
 import os
 import re
 import shutil
 import sys
-import time
 import tomllib
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from itertools import chain
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, cast
 
 from poch_conformance.errors import InputError
 from poch_conformance.text import printable
@@ -23,22 +24,17 @@ MAX_TEXT_BYTES = 1 << 20
 BACKSLASH_HINT = r" In TOML, text with backslashes needs single quotes, as in 'bin\node.exe'."
 
 _CHUNK_BYTES = 1 << 16
-_GZIP_WINDOW = 16 + zlib.MAX_WBITS
-_WIDE_ENCODINGS = (  # by byte-order mark, or by where the zeros of a first ASCII letter lie
-    (re.compile(rb"\xff\xfe\0\0|[^\0]\0\0\0"), "utf-32-le"),
-    (re.compile(rb"\0\0\xfe\xff|\0\0\0[^\0]"), "utf-32-be"),
-    (re.compile(rb"\xff\xfe|[^\0]\0"), "utf-16-le"),
-    (re.compile(rb"\xfe\xff|\0[^\0]"), "utf-16-be"),
-)
 _TOML_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
-_MENDABLE = re.compile(r"(?:true|false)\b|\xa0+", re.IGNORECASE)
+_TEXT_OR_MISSPELLING = re.compile(
+    r"""(?P<text>(?P<quotes>"{3}|'{3})(?s:.*?)(?:(?P=quotes)|\Z)|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#.*)"""
+    r"|\b(?i:true|false)\b|\xa0"
+)
 _BAD_ESCAPE = re.compile("Unescaped|Invalid hex|Escaped")
-_MAX_MENDS = 100
 _MAX_DOTS_IN_A_LINE = 1000  # a dotted key costs the TOML parser the square of its length
 
 
 class CutOff(InputError):
-    """The file ends inside its compressed data or inside a character."""
+    """The file ends inside its compressed data."""
 
 
 def place(path: FilePath, line: int = 0) -> str:
@@ -56,59 +52,38 @@ def relative(path: FilePath, start: FilePath = os.curdir) -> Path:
 
 
 def read_chunks(path: FilePath) -> Iterator[bytes]:
-    """Stream a file (`-` is standard input) as UTF-8: unzipped, recoded and without its mark."""
+    """Stream a file (`-` is standard input) as UTF-8, unzipped, with `\\n` for every line end."""
     try:
-        with nullcontext(sys.stdin.buffer) if os.fspath(path) == "-" else _open(path) as file:
-            head, chunks = _peek(iter(lambda: file.read(_CHUNK_BYTES), b""))
-            if head.startswith(b"\x1f\x8b"):
-                head, chunks = _peek(_unzip(chunks))
-            for pattern, encoding in _WIDE_ENCODINGS:
-                if pattern.match(head):
-                    chunks = _recode(chunks, encoding)
-                    break
-            yield next(chunks, b"").removeprefix(codecs.BOM_UTF8)
-            yield from chunks
+        with _opened(path) as file:
+            # The standard library tells UTF-8, UTF-16 and UTF-32 apart, with or without a mark.
+            encoding = json.detect_encoding(file.peek(4)[:4])
+            errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+            decoder = io.IncrementalNewlineDecoder(
+                codecs.getincrementaldecoder(encoding)(errors), translate=True
+            )
+            # `read` and `TextIOWrapper` would lose the last piece of a gzip file that is cut off.
+            while data := file.read1(_CHUNK_BYTES):
+                yield decoder.decode(data).encode(errors=errors)
+            yield decoder.decode(b"", final=True).encode(errors=errors)
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{place(path)}: the gzip data is damaged ({error}).") from None
     except OSError as error:
         raise InputError(f"{place(path)}: cannot be read: {error.strerror}.") from None
-    except zlib.error as error:
-        raise InputError(f"{place(path)}: the gzip data is damaged ({error}).") from None
-    except EOFError as error:
-        raise CutOff(f"{place(path)}: {error}.") from None
+    except EOFError:
+        raise CutOff(f"{place(path)}: the gzip data is cut off.") from None
 
 
-def _open(path: FilePath) -> BinaryIO:
-    return Path(path).open("rb")
-
-
-def _peek(chunks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    head = b""
-    for chunk in chunks:
-        head += chunk
-        if len(head) >= 4:
-            break
-    return head, chain([head], chunks)
-
-
-def _unzip(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Unlike `gzip`, give all that a cut-off file holds. Archives may follow one another."""
-    member = zlib.decompressobj(_GZIP_WINDOW)
-    for data in chunks:
-        while data := data.lstrip(b"\0") if member.eof else data:
-            if member.eof:
-                member = zlib.decompressobj(_GZIP_WINDOW)
-            yield member.decompress(data, _CHUNK_BYTES)
-            data = member.unused_data if member.eof else member.unconsumed_tail
-    yield member.flush()
-    if not member.eof:
-        raise EOFError("the gzip data is cut off")
-
-
-def _recode(chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
-    decoder = codecs.getincrementaldecoder(encoding)("replace")
-    for chunk in chunks:
-        yield decoder.decode(chunk).encode()
-    if decoder.getstate()[0]:
-        raise EOFError("the last character is cut off")
+@contextmanager
+def _opened(path: FilePath) -> "Iterator[io.BufferedReader[Any] | gzip.GzipFile]":
+    file: io.BufferedReader[Any]
+    with ExitStack() as stack:
+        if os.fspath(path) == "-":
+            file = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
+            stack.callback(file.detach)  # or it would close standard input
+        else:
+            file = stack.enter_context(Path(path).open("rb"))
+        is_zipped = file.peek(2).startswith(b"\x1f\x8b")
+        yield stack.enter_context(gzip.GzipFile(fileobj=file)) if is_zipped else file
 
 
 def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
@@ -119,10 +94,9 @@ def read_text(path: FilePath, limit: int = MAX_TEXT_BYTES) -> str:
         if len(data) > limit:
             raise InputError(f"{place(path)}: the file is longer than the limit of {limit} bytes.")
     try:
-        text = data.decode()
+        return data.decode()
     except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")  # what Windows editors call ANSI
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        return data.decode("cp1252", "replace")  # what Windows editors call ANSI
 
 
 def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
@@ -131,33 +105,31 @@ def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
     for number, line in enumerate(lines, 1):
         if line.count(".") > _MAX_DOTS_IN_A_LINE:
             raise InputError(f"{place(path, number)}: the line is nested too deeply.")
-    mended = 0
-    while True:
-        try:
-            return tomllib.loads("\n".join(lines))
-        except RecursionError:
-            raise InputError(f"{place(path)}: the file is nested too deeply.") from None
-        except ValueError as error:
-            mended += 1
-            _mend(lines, str(error), path, allowed=mended <= _MAX_MENDS)
+    with suppress(RecursionError, ValueError):
+        return tomllib.loads(text)
+    try:
+        return tomllib.loads(_TEXT_OR_MISSPELLING.sub(_respelt, text))
+    except RecursionError:
+        raise InputError(f"{place(path)}: the file is nested too deeply.") from None
+    except ValueError as error:
+        raise _not_toml(lines, str(error), path) from None
 
 
-def _mend(lines: list[str], error: str, path: FilePath, *, allowed: bool) -> None:
-    """Respell what the parser stopped at, or raise if its meaning is not plain."""
+def _respelt(found: re.Match[str]) -> str:
+    return found["text"] or found[0].lower().replace("\xa0", " ")
+
+
+def _not_toml(lines: list[str], error: str, path: FilePath) -> InputError:
     at = _TOML_PLACE.search(error)
     if at is None:
-        raise InputError(f"{place(path)}: not valid TOML: {printable(error)}.") from None
+        return InputError(f"{place(path)}: not valid TOML: {printable(error)}.")
     number, column = int(at[1] or len(lines)), int(at[2] or 1) - 1
     line, cause = lines[number - 1], error[: at.start()]
-    word = _MENDABLE.match(line, column)
-    if allowed and word and not word[0].islower():
-        lines[number - 1] = line[:column] + word[0].lower().strip() + line[word.end() :]
-        return
     hint = ' Text needs straight quotes, as in "modern".' if cause == "Invalid value" else ""
     hint = BACKSLASH_HINT if "\\" in line[:column] and _BAD_ESCAPE.match(cause) else hint
-    raise InputError(
+    return InputError(
         f"{place(path, number)}: not valid TOML: {printable(cause)}, in `{printable(line)}`.{hint}"
-    ) from None
+    )
 
 
 def line_of_key(text: str, key: str) -> int:
@@ -200,52 +172,23 @@ def write_atomically(path: FilePath, text: str | bytes) -> None:
 @contextmanager
 def locked(path: FilePath, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Take turns with other processes that lock this path. `waiting` is called if one has it."""
+    from filelock import FileLock, Timeout
+
     require_writable(path)
     with ExitStack() as held:
         with _writing(path) as target:
-            # A file beside the target carries the lock, since writing replaces the target.
-            name = target and f".poch-{zlib.crc32(os.fsencode(target.name.lower())):08x}.lock"
-            if target and name and not _lock(lock := target.with_name(name), held):
-                waiting()
-                while not _lock(lock, held):
-                    time.sleep(0.1)
+            if target is not None:
+                # A file beside the target carries the lock, since writing replaces the target.
+                name = f".poch-{zlib.crc32(os.fsencode(target.name.lower())):08x}.lock"
+                lock = FileLock(target.with_name(name))
+                try:
+                    held.enter_context(lock.acquire(blocking=False))
+                except Timeout:
+                    waiting()
+                    held.enter_context(lock.acquire())
+                if sys.platform != "win32":  # there, the library removes the file
+                    held.callback(target.with_name(name).unlink, missing_ok=True)
         yield
-
-
-if sys.platform == "win32":
-
-    def _lock(path: Path, held: ExitStack) -> bool:
-        """Open the file for this process alone, and have Windows remove it once it is closed."""
-        import _winapi
-
-        unshared, open_always, delete_on_close = 0, 4, 0x04000000
-        try:
-            handle = _winapi.CreateFile(
-                str(path), _winapi.GENERIC_WRITE, unshared, 0, open_always, delete_on_close, 0
-            )
-        except PermissionError:
-            return False
-        held.callback(_winapi.CloseHandle, handle)
-        return True
-
-else:
-
-    def _lock(path: Path, held: ExitStack) -> bool:
-        import fcntl
-
-        with ExitStack() as attempt:
-            file = attempt.enter_context(path.open("ab"))
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                if not os.path.samestat(os.fstat(file.fileno()), path.stat()):
-                    return False  # its last holder has just removed it
-            except (BlockingIOError, FileNotFoundError):
-                return False
-            except OSError:  # a file system without locks
-                pass
-            attempt.callback(path.unlink, missing_ok=True)
-            held.push(attempt.pop_all())
-        return True
 
 
 @contextmanager

@@ -43,15 +43,9 @@ class Messages:
         return chain.from_iterable(_lines(chain([head], chunks)))
 
     def chunks(self) -> Iterator[bytes]:
-        """Give the file in pieces, with `\\n` for every line end."""
-        held = b""
+        """Give the file in pieces, up to where it is cut off."""
         try:
-            for chunk in self._given or read_chunks(self._path):
-                chunk = held + chunk
-                chunk, held = (chunk[:-1], b"\r") if chunk.endswith(b"\r") else (chunk, b"")
-                if b"\r" in chunk:
-                    chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                yield chunk
+            yield from self._given or read_chunks(self._path)
         except CutOff:
             self.cut_off = "the file is cut off"
 

@@ -143,7 +143,7 @@ class _Splitter:
         return Stray(first.line, self._last_line, reason)
 
     def game(self, first: _Token) -> GameText:
-        game, depth, size = GameText(first.line), 0, 0
+        game, head, depth, size = GameText(first.line), "", 0, 0
         self._indent = self._indent if first.indent is None else first.indent
         self._first_key = self._first_key or first.key
         while token := self.token:
@@ -155,18 +155,18 @@ class _Splitter:
             self.advance()
             text = token.text
             is_first_list = text == "[" and depth == self._is_json and not game.before_steps
-            if is_first_list and _STEPS_KEY.search(game.head[-200:]):
-                game.before_steps = game.head
+            if is_first_list and _STEPS_KEY.search(head[-200:]):
+                game.before_steps = head
                 self._take_steps(game)
                 text = "[]" + "\n" * (self._last_line - token.line)
             depth += (text in ("{", "[")) - (text in ("}", "]"))
             if (size := size + len(text.strip())) > _LONGEST_SET_UP:
                 game.damage, game.before_steps = "this is too long to be a game's set-up", ""
             else:
-                game.head += text
+                head += text
             if self._is_json and depth <= 0:
                 break
-        game.last_line = self._last_line
+        game.head, game.last_line = head, self._last_line
         if self._is_json and (depth > 0 or self._goes_on()):
             game.damage = game.damage or _NOT_CLOSED
         return game
