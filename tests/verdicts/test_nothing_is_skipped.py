@@ -279,6 +279,13 @@ def test_standard_input_and_parts_give_the_same_account(game, faulty, monkeypatc
         assert (found(result), places(result)) == ([("9.5", 1)], [("line", 486), ("game", 487)])
 
 
+def test_a_part_may_have_nothing_usable(game):
+    padded = [each | {"log": "x" * 3000} for each in game]
+    unknown = [padded[0] | {"rules": {"base": "other"}}, *padded[1:]]
+    result = audit(saved(*padded, *unknown * 65), jobs=2)
+    assert (result.exit_status, result.unjudged_counts) == (2, {"game": 65})
+
+
 @pytest.mark.parametrize("kind", ["transcript", "records"])
 def test_narrate_and_identify_go_on_and_do_not_pass(game, kind, capsys):
     lines = game if kind == "transcript" else [RIGHT]

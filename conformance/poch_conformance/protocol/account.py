@@ -94,6 +94,9 @@ class UnusableFile(InputError):
         super().__init__("\n".join(unjudged_lines(account.closed(), account.counts)))
         self.account = account
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return UnusableFile, (self.account, "")  # a worker process may raise it
+
 
 def unjudged_lines(named: Iterable[Unjudged], counts: Mapping[Kind, int]) -> Iterator[str]:
     """A line for each that is named, and one for those that are only counted."""
