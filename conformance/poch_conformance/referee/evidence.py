@@ -47,7 +47,7 @@ class Deviation:
     passage: Passage | None = None
     expected: State | None = None
     opening: Game | None = None  # before the first deal, if `game` is whole
-    earlier: tuple[Exchange, ...] = ()  # the game before, in case it left something behind
+    earlier: tuple[Exchange, ...] = ()  # the games before, in case they left something behind
     step: int | None = None  # in a game record
 
     @property

@@ -26,6 +26,7 @@ from poch_conformance.spec.rules import applicable
 from poch_ref import Game, InvalidSetup, RuleSet
 
 _LONGEST_HISTORY = 8000  # exchanges kept of one game, so that any file fits in memory
+_LONGEST_PRELUDE = 300  # exchanges kept of the games before the last, which may leave a trace
 _OF_LISTS = (("8.4",), ("8.5",))
 _EVERY_REPLY = ("9.1", "9.2", "9.4", "9.5")
 
@@ -169,7 +170,8 @@ class Referee:
             self._flush()
             self._use(rules)
         self._trimmed = False
-        self._earlier, self._game, self._steps, self._asides = self._game, [], [], set()
+        self._earlier = self._earlier[-_LONGEST_PRELUDE:] + self._game
+        self._game, self._steps, self._asides = [], [], set()
 
     def _begin_round(self) -> None:
         self._steps = self._steps[:1] if len(self._game) == 1 else []
