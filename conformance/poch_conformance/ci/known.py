@@ -109,7 +109,7 @@ def rewritten(result: Result, path: str, others: Sequence[Known]) -> Result:
         game = fault.transcript
         if any(entry.game == game for entry in entries):  # it showed in another entry's game
             game = save(fault, games_folder(path)).transcript
-        entries.append(Known(fault.rule, reason, str(game), "failing", fault.repeatable))
+        entries.append(Known(fault.rule, reason, str(game), "failing", bool(fault.repeatable)))
     write_baseline(path, [*entries, *others])
     note = (
         f"Wrote {place(path)}: {count(len(entries) + len(others), 'known failure')},"

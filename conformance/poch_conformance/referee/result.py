@@ -53,7 +53,7 @@ class Failure:
     expected_state: State | None = attrs.field(default=None, repr=False)
     sample: Mapping[str, Any] | None = attrs.field(default=None, repr=False)  # a shuffle's counts
     more_faults: tuple["Failure", ...] = ()  # other faults under the same rule
-    repeatable: bool = True  # False unless `game` was seen to fail again on a new process
+    repeatable: bool | None = True  # whether `game` failed again from a clean start; None: untried
     behind: tuple[str, ...] = ()  # the engine's other differences that have a part in the game
     # `rule_set` with all the engine's other differences, if it has any.
     judged_by: RuleSet | None = attrs.field(default=None, repr=False)
