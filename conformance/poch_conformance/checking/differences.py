@@ -30,10 +30,13 @@ from poch_conformance.misreadings.played_rules import (
 )
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.options.combinations import mended, table_sizes
+from poch_conformance.protocol.messages import Dealt
 from poch_conformance.protocol.rulesets import changed_options
+from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.referee.evidence import Deviation, Evidence, Group, Passage
 from poch_conformance.referee.mismatch import OWN_LAW, PROTOCOL
 from poch_conformance.referee.referee import Referee
+from poch_conformance.referee.setups import reseated
 from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
 
@@ -279,12 +282,23 @@ def _fitting_options(played: RuleSet, wrong: Sequence[Deviation]) -> RuleSet:
     learner = Learner(
         spaces.valid_rule_sets() & spaces.having({"base": played.base}), examines=False
     )
-    games = sorted((each.game for each in dict.fromkeys(wrong)), key=len)
+    usable = (each for each in dict.fromkeys(wrong) if not _names_wrong_dealer(each))
+    games = sorted((each.game for each in usable), key=len)
     for exchange in islice(chain(*games), _EXCHANGES_IDENTIFIED):
         learner.take(exchange)
         if learner.partings.total() > _PARTINGS_BORNE:
             return played
     return nearest_to(with_misreadings(played, ()), learner.space)
+
+
+def _names_wrong_dealer(wrong: Deviation) -> bool:
+    """Whether the cards are as another seat would deal them. Trying options on that takes ages."""
+    dealt = next((s.exchange.reply for s in wrong.steps if type(s.exchange.reply) is Dealt), None)
+    if (game := wrong.start) is None or dealt is None:
+        return False
+    tables = {seat: reseated(game, seat, game.round.seats) for seat in game.round.seats}
+    fit = [seat for seat, at in tables.items() if not deal_faults(at, dealt.hands, dealt.turned)]
+    return bool(fit) and dealt.dealer not in fit
 
 
 def _begins_afresh(passage: Passage) -> bool:
