@@ -8,7 +8,7 @@ from contextlib import suppress
 from time import monotonic
 
 from poch_conformance.protocol.jsonline import MAX_BYTES
-from poch_conformance.text import printable_bytes
+from poch_conformance.text import inert, printable_bytes
 
 READ_BYTES = 1 << 16
 SECONDS_TO_DIE = 5
@@ -92,7 +92,7 @@ class Process(ABC):
         """Give the last lines of standard error, indented and safe to print."""
         self._read_log()
         lines = self._log.rstrip().splitlines()[-_LOG_LINES:]
-        return "\n".join(f"  {printable_bytes(line, 300)}" for line in lines)
+        return "\n".join(f"  {inert(printable_bytes(line, 300))}" for line in lines)
 
     def _keep_log(self, data: bytes) -> None:
         self._log = (self._log + data)[-_LOG_BYTES:]

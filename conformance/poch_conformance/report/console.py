@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from poch_conformance.report.commentary import Line
+from poch_conformance.text import inert, without_commands
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 _PLAIN_SIGNS = str.maketrans("\xd7\u2013\u2212\u2020\u2663\u2666\u2665\u2660", "x--*cdhs")
@@ -40,14 +41,18 @@ class Console:
         except UnicodeEncodeError:
             plain = text.translate(_PLAIN_SIGNS)
             text = plain.encode(encoding, "backslashreplace").decode(encoding)
-        self.stream.write(text + end)
+        self.stream.write(without_commands(text) + end)
 
     def wrap(self, text: str, indent: int) -> list[str]:
-        """Break text at spaces, so that it fits to the right of `indent` columns."""
+        """Break text at spaces, so that it fits to the right of `indent` columns.
+
+        Only the first row of a text that is not indented can be a verdict of the suite's own.
+        """
         wrapper = textwrap.TextWrapper(
             self.width - indent, break_long_words=False, break_on_hyphens=False
         )
-        return [row for line in text.split("\n") for row in wrapper.wrap(line)]
+        rows = [row for line in text.split("\n") for row in wrapper.wrap(line)]
+        return [inert(row) if indent or at else row for at, row in enumerate(rows)]
 
     def paragraph(self, text: str, styles: str = "", indent: int = 2) -> None:
         for row in self.wrap(text, indent):
@@ -55,6 +60,9 @@ class Console:
 
     def fact(self, label: str, lines: Iterable[Line], styles: str = "", wrap: bool = True) -> None:
         """A label, with lines beside it. Each ends with its rule, if it has one."""
+        if len(label) >= _LABEL_WIDTH:  # no room beside it
+            self.write(f"  {self.paint(label, styles or 'dim')}")
+            label = ""
         for text, rule in lines:
             text = f"{text} ({rule})" if rule else text
             for row in self.wrap(text, _LABEL_WIDTH + 2) if wrap else [text]:
