@@ -96,8 +96,10 @@ def _explain(error: OSError) -> str:
 
 
 def _complain(text: str) -> None:
+    from poch_conformance.text import inert
+
     with suppress(OSError):
-        print(f"poch: {text}", file=sys.stderr)
+        print(inert(f"poch: {text}"), file=sys.stderr)
 
 
 def _drop_unwritable_output() -> None:

@@ -15,7 +15,7 @@ from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
 from poch_conformance.report.story import answered, asked, chips_of, moment_text, turn_text
 from poch_conformance.report.words import cards_text, count, sentence
-from poch_conformance.text import printable
+from poch_conformance.text import inert_json, printable
 
 _LABELS = "AB"
 _TITLES = {
@@ -144,7 +144,7 @@ def comparison_json(comparison: DiffResult) -> str:
         "notes": comparison.notes,
         "partial": comparison.partial,
     }
-    return json.dumps(report) + "\n"
+    return inert_json(json.dumps(report)) + "\n"
 
 
 def _difference_json(difference: KindOfDifference) -> dict[str, Any]:

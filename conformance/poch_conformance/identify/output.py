@@ -18,7 +18,7 @@ from poch_conformance.referee.result import Failure
 from poch_conformance.report.console import Console
 from poch_conformance.report.story import moment_text
 from poch_conformance.report.words import count, listed
-from poch_conformance.text import printable
+from poch_conformance.text import inert, inert_json, printable
 
 FORMAT = 1
 
@@ -36,7 +36,7 @@ def print_identification(found: Identification, stream: TextIO) -> None:
     console = Console(stream)
     seed = "" if found.seed is None else f", seed {found.seed}"
     run = f"{count(found.requests, 'request')}, {count(found.rounds, 'round')}{seed}"
-    console.write(f"{printable(found.engine)}: {run}" if found.engine else run)
+    console.write(f"{inert(printable(found.engine))}: {run}" if found.engine else run)
     for note in found.notes:
         console.paragraph(f"Note: {printable(note, 1000)}", "yellow", indent=0)
     for status, (heading, style) in _HEADINGS.items():
@@ -135,7 +135,7 @@ def identification_json(found: Identification) -> str:
         "notes": found.notes,
         "partial": found.partial,
     }
-    return json.dumps(report) + "\n"
+    return inert_json(json.dumps(report)) + "\n"
 
 
 def _option_json(name: str, verdict: OptionVerdict) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from poch_conformance.protocol.seeds import seed_versions
 from poch_conformance.referee.result import Closest, Failure, Known, Result
 from poch_conformance.report.reading_notes import note_on
 from poch_conformance.spec.rules import spec_rules
+from poch_conformance.text import inert_json
 from poch_conformance.version import PROTOCOL_VERSION, SPEC_VERSION, SUITE_VERSION
 
 FORMAT = 1
@@ -41,7 +42,7 @@ def to_json(result: Result) -> str:
         "failures": [_failure(failure) for failure in result.failures],
         "rules": {number: attrs.asdict(rule) for number, rule in result.rules.items()},
     }
-    return json.dumps(report, indent=2) + "\n"
+    return inert_json(json.dumps(report, indent=2)) + "\n"
 
 
 def _known(entry: Known) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def _failure(failure: Failure) -> dict[str, Any]:
         "transcript": failure.transcript,
         "expected_state": msgspec.to_builtins(failure.expected_state),
         "sample": plain_sample(failure),
-        "repeatable": None if failure.repeatable else False,
+        "repeatable": False if failure.repeatable is False else None,
         "behind": failure.behind or None,
         "more_faults": [_failure(each) for each in failure.more_faults] or None,
     }
