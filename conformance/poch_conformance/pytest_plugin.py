@@ -7,7 +7,8 @@ loads under any pytest: the names of pytest's types are in quotes.
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 __all__ = ["conformance_tests"]
 
 _Outcomes = dict[str, list[str]]  # by rule: what became of it, and a text
-_ANY_RULE = "8.1"  # its text also stands for a rule that has no outcome
 
 
 def pytest_addoption(parser: "pytest.Parser") -> None:
@@ -52,17 +52,13 @@ def conformance_tests(
         if key not in request.config.stash:
             flags = {n: request.config.getoption(f"poch_{n}", None) for n in ("seed", "requests")}
             say = partial(_say, request.config)
-            request.config.stash[key] = _aborted(request)
+            run = partial(outcomes_of, adapter, settings, flags, request.path, say=say)
+            aborted = _no_result(ids, request, f"The check was aborted in {request.node.name}.")
+            request.config.stash[key] = aborted  # so that it is not begun again for each rule
             request.config.stash[key] = _once(
-                request, partial(outcomes_of, adapter, settings, flags, request.path, say=say)
+                request, lambda seed: _for_each_test(ids, request, run(seed)), aborted
             )
-        outcomes = request.config.stash[key]
-        if strays := outcomes.keys() - ids.keys():  # the settings of another folder
-            pytest.fail(f"Name the file of {min(strays)} in `properties=`.", pytrace=False)
-        outcome, text = outcomes.get(rule) or (
-            "fail",
-            outcomes[_ANY_RULE][1] or "It was not loaded.",
-        )
+        outcome, text = request.config.stash[key][rule]
         if outcome == "fail":
             pytest.fail(text, pytrace=False)
         if outcome == "known":
@@ -86,7 +82,28 @@ def _say(config: "pytest.Config", text: str) -> None:
             terminal.write(f"\npoch: {text} Here, these are keywords of the test.\n", flush=True)
 
 
-def _once(request: "pytest.FixtureRequest", check: Callable[[int | None], _Outcomes]) -> _Outcomes:
+def _for_each_test(
+    rules: Collection[str], request: "pytest.FixtureRequest", outcomes: _Outcomes
+) -> _Outcomes:
+    """A text with which several rules fail is an error of the whole check."""
+    if strays := outcomes.keys() - rules:  # the settings of another folder
+        return _no_result(rules, request, f"Name the file of {min(strays)} in `properties=`.")
+    failed = Counter(text for outcome, text in outcomes.values() if outcome == "fail")
+    for error, times in failed.items():
+        if times > 1:
+            return _no_result(rules, request, error)
+    return {rule: outcomes.get(rule, ["fail", "It was not loaded."]) for rule in rules}
+
+
+def _no_result(rules: Collection[str], request: "pytest.FixtureRequest", error: str) -> _Outcomes:
+    """The test that ran the check fails, whichever were selected. The others point to it."""
+    skipped = ["skip", f"not judged: {request.node.name} says why"]
+    return dict.fromkeys(rules, skipped) | {request.node.callspec.params["rule"]: ["fail", error]}
+
+
+def _once(
+    request: "pytest.FixtureRequest", check: Callable[[int | None], _Outcomes], aborted: _Outcomes
+) -> _Outcomes:
     """Under xdist the first worker runs the check, and the others wait for its outcomes.
 
     Workers that share no disk or no lock each run it, from the same seed.
@@ -106,12 +123,7 @@ def _once(request: "pytest.FixtureRequest", check: Callable[[int | None], _Outco
         if shared.exists():
             outcomes: _Outcomes = json.loads(shared.read_bytes())
         else:
-            write_atomically(shared, json.dumps(_aborted(request)))  # even the worker may die
-            outcomes = check(int(run[:7], 16))
+            write_atomically(shared, json.dumps(aborted))  # even the worker may die
+            outcomes = check(int(name[:7], 16))
             write_atomically(shared, json.dumps(outcomes))
     return outcomes
-
-
-def _aborted(request: "pytest.FixtureRequest") -> _Outcomes:
-    """What stands unless the check ends, so that it is not begun again for each rule."""
-    return {_ANY_RULE: ["fail", f"The check was aborted in {request.node.name}, which says why."]}

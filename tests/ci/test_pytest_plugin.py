@@ -108,9 +108,9 @@ def test_a_check_that_is_aborted_is_not_begun_again(pytester, flags):
     if flags:
         pytest.importorskip("xdist")
     pytester.makepyfile(ABORTS)
-    result = pytester.runpytest_subprocess("-k", "4.6- or 4.2- or 4.3-", "--tb=line", *flags)
-    result.assert_outcomes(failed=3)
-    result.stdout.fnmatch_lines(["*The check was aborted in test_poch*"])
+    result = pytester.runpytest_subprocess("-k", "4.6- or 4.2- or 4.3-", "--tb=line", "-rs", *flags)
+    result.assert_outcomes(failed=1, skipped=2)
+    result.stdout.fnmatch_lines(["*not judged: test_poch* says why"])
     assert Path("aborts").read_text() == "!"
 
 

@@ -5,6 +5,9 @@ without types, to drop what is not judged or to say what is wrong.
 """
 
 import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -19,6 +22,7 @@ from poch_conformance.text import printable, printable_bytes
 from poch_conformance.version import PROTOCOL_VERSION
 
 _RAW_LIMIT = 2000
+_LONGEST_LIST = 200_000  # a generator may never end
 _DECODE_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 _encode = msgspec.json.Encoder().encode
@@ -78,9 +82,35 @@ def encode_reply(id: int | None, reply: msg.Reply) -> bytes:
             message = {"id": id, "error": _encodable(reply.message)}
         case _:
             raise TypeError(f"{type(reply).__name__} is not a reply")
-    if (state := message.get("state")) and state.made is not None:
+    if isinstance(state := message.get("state"), State) and state.made is not None:
         message |= {"made": state.made, "state": msgspec.structs.replace(state, made=None)}
-    return _encode(message) + b"\n"
+    try:
+        return _encode(message) + b"\n"
+    except TypeError:
+        return _encode(_plain(message, "")) + b"\n"
+
+
+def _plain(value: Any, field: str) -> Any:
+    """A reply with ranges, generators, numpy's values and the like turned into JSON's own."""
+    with suppress(TypeError):
+        return msgspec.Raw(_encode(value))
+    if isinstance(value, msgspec.Struct):
+        value = {k: v for k, v in msgspec.structs.asdict(value).items() if v is not None}
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist(), field)
+    for kind, copy in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
+        if isinstance(value, kind):
+            return copy(value)  # type: ignore[arg-type]
+    if isinstance(value, Mapping):
+        keys = (msgspec.json.decode(_encode(_plain(key, field))) for key in value)
+        items = zip(keys, value.values(), strict=True)
+        return {str(key): _plain(each, f"{field}.{key}".lstrip(".")) for key, each in items}
+    if isinstance(value, Iterable):
+        places = enumerate(islice(value, _LONGEST_LIST + 1))
+        if len(plain := [_plain(each, f"{field}[{at}]") for at, each in places]) <= _LONGEST_LIST:
+            return plain
+        raise TypeError(f"`{field}` has more than {_LONGEST_LIST:,} items")
+    raise TypeError(f"`{field}` is of the type {type(value).__name__}, which JSON cannot hold")
 
 
 def _encodable(text: object) -> str:

@@ -20,10 +20,13 @@ IDLE_PHASES = ("deal", "over")
 
 _AMOUNT = "-?[0-9]{1,30}"
 _POOL = "|".join(POOLS)
-_ANTE = rf"ante(?!.* ({_POOL})(?: .*)? \1(?: |$))(?: (?:{_POOL}))*"
-_NOT_BET = f"pass|call|play [2-9TJQKA][cdhs]|suit [cdhs]|{_ANTE}"
-MOVE = re.compile(f"bet {_AMOUNT}|{_NOT_BET}")
-LEGAL_ENTRY = re.compile(rf"bet {_AMOUNT}(?:\.\.(?:{_AMOUNT})?)?|{_NOT_BET}")
+_NOT_BET = f"pass|call|play [2-9TJQKA][cdhs]|suit [cdhs]|ante(?: (?:{_POOL}))*"
+# These three are also in the schema, so they keep to what every dialect of patterns has.
+MOVE_FORM = f"bet {_AMOUNT}|{_NOT_BET}"
+LEGAL_ENTRY_FORM = rf"bet {_AMOUNT}(?:\.\.(?:{_AMOUNT})?)?|{_NOT_BET}"
+REPEATED_POOL = "|".join(f" {pool}(?: .*)? {pool}(?: |$)" for pool in POOLS)
+MOVE = re.compile(f"(?!ante.*(?:{REPEATED_POOL}))(?:{MOVE_FORM})")
+LEGAL_ENTRY = re.compile(f"(?!ante.*(?:{REPEATED_POOL}))(?:{LEGAL_ENTRY_FORM})")
 LONGEST_MOVE = 120
 
 if TYPE_CHECKING:

@@ -49,6 +49,10 @@ def _pools(chips: Schema) -> Schema:
     return {"type": "object", "propertyNames": _ref("pool"), "additionalProperties": chips}
 
 
+def _move(form: str) -> Schema:
+    return _STRING | {"pattern": f"^(?:{form})$", "not": {"pattern": wire.REPEATED_POOL}}
+
+
 def _values() -> dict[str, Schema]:
     options = {name: _option(name) for name in OPTIONS}
     return {
@@ -57,8 +61,8 @@ def _values() -> dict[str, Schema]:
         "hand": _list(_ref("card")),
         "hands": _list(_ref("hand")),
         "pool": {"enum": list(wire.POOLS)},
-        "move": _STRING | {"pattern": f"^(?:{wire.MOVE.pattern})$"},
-        "legalEntry": _STRING | {"pattern": f"^(?:{wire.LEGAL_ENTRY.pattern})$"},
+        "move": _move(wire.MOVE_FORM),
+        "legalEntry": _move(wire.LEGAL_ENTRY_FORM),
         "ruleSet": _object(
             {"base": {"enum": list(BASES)}},
             options={"type": "object", "properties": options, "additionalProperties": False},
