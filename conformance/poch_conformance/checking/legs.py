@@ -8,14 +8,19 @@ import attrs
 
 from poch_conformance.checking.differences import Differences
 from poch_conformance.checking.earned import rival_values, still_excluded
-from poch_conformance.checking.search import EXAMPLES, HOPELESS, LONG_GAME, SMALL_GAMES
+from poch_conformance.checking.search import (
+    EXAMPLES,
+    HOPELESS,
+    LONG_GAME,
+    SMALL_GAMES,
+    requests_to_play_again,
+)
 from poch_conformance.checking.survey import Survey, Task
 from poch_conformance.diagnosis.watcher import Rival
 from poch_conformance.referee.evidence import Evidence
 
 _PATIENCE = 1200  # requests after a wrong reply; four times more whenever nothing came of them
 _MOST_LEGS = 24
-_LONG_WITNESS = 200  # requests; what is kept for shrinking would not do to play it again
 
 
 def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey, Differences]:
@@ -24,10 +29,11 @@ def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey
     deadline = time.monotonic() + task.seconds
     for leg in range(_MOST_LEGS + 1):
         other_values = rival_values(played := differences.played)
+        kept = requests_to_play_again(differences.evidence, task)
         survey = search(
             attrs.evolve(
                 task,
-                requests=task.requests - whole.requests - _for_long_games(differences, task),
+                requests=task.requests - whole.requests - kept,
                 seconds=deadline - time.monotonic(),
                 played=played,
                 rivals=(*(Rival(each, each) for each in differences.rivals()), *other_values),
@@ -66,8 +72,3 @@ def _learnt(differences: Differences, survey: Survey, *, last: bool) -> bool:
     except KeyboardInterrupt:  # it ends the run, but must not cost what the search found
         survey.stopped, survey.interrupted = "interrupted", True
         return False
-
-
-def _for_long_games(differences: Differences, task: Task) -> float:
-    lengths = (len(group.smallest.game) for group in differences.evidence.groups.values())
-    return min(2 * max([n for n in lengths if n > _LONG_WITNESS], default=0), task.requests / 4)

@@ -13,7 +13,7 @@ from poch_conformance.checking import privacy
 from poch_conformance.checking.conjunctions import games_with_news
 from poch_conformance.checking.survey import Carried, Survey, Task
 from poch_conformance.diagnosis.watcher import Exclusions
-from poch_conformance.generate import near_broke, small_games
+from poch_conformance.generate import leftovers, near_broke, small_games
 from poch_conformance.generate.game_script import GameScript
 from poch_conformance.generate.scenarios import Scenario, Situation
 from poch_conformance.generate.showdowns import RANKING_THEMES, rank_request, under_another_trump
@@ -21,6 +21,7 @@ from poch_conformance.generate.situations import ENDLESS_BETTING, directed_situa
 from poch_conformance.generate.spec_examples import example_scripts
 from poch_conformance.hypothesis_tests.in_check import hand_order_batches, machine_batches
 from poch_conformance.live.driver import CheckDriver
+from poch_conformance.live.other_rule_sets import other_openings, play_unjudged
 from poch_conformance.live.playback import Playback
 from poch_conformance.live.session import OutOfRequests, Session
 from poch_conformance.misreadings.house_rules import unplayable
@@ -29,12 +30,15 @@ from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
+from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.result import GIVEN, MACHINE
 
 EXAMPLES = "the spec's examples"
 SMALL_GAMES = "every small line of betting"
 CUT_SHORT = f"{SMALL_GAMES} cut short"
 BRINK = "a seat on the brink"
+ENDINGS = "endings with extreme stacks"
+AFTER_GAMES, AFTER_ROUNDS = "a game after one that was broken off", "a round after wild betting"
 NEWS = "conditions that had not yet met"
 LONG_BETTING, LONG_GAME = "very long bettings", "a very long game"
 HOPELESS = "the engine is wrong nearly everywhere: mend these faults first"
@@ -43,6 +47,7 @@ COMPARISONS = "comparisons of hands"
 
 # Its name, its share of the requests, and an iterator that plays some of it at each step.
 Activity = tuple[str, float, Iterator[None]]
+_Rows = Callable[[Sequence[int], Random], Iterator[Sequence[Scenario]]]
 
 _DONE = object()
 _LATE = {LONG_BETTING: 0.05, LONG_GAME: 0.3}  # costly, so they wait for this part of the budget
@@ -53,6 +58,13 @@ _LEAST_OF_A_SHARE = {"the shuffle": 0.9, TWINS: 0.9, NEWS: 1.5}  # these keep fi
 _PATIENCE = 600  # requests, after which the search gives up an engine that has
 _OWN_MOVES_PER_REQUEST = 8
 _WRONG_PER_RIGHT = 3  # more than so many wrong replies for each move that it got right
+
+
+def requests_to_play_again(evidence: Evidence, task: Task) -> float:
+    """Enough to play each failing game twice more, however little is kept for shrinking."""
+    groups = evidence.groups.values()
+    lengths = {each.mismatch.suspects[0]: len(each.smallest.game) + 3 for each in groups}
+    return min(2 * sum(lengths.values()), task.requests / 4)
 
 
 class _Hopeless(Exception):
@@ -84,6 +96,8 @@ class Search:
         self._last_round: tuple[msg.Dealt, list[str]] | None = None  # its deal, and cards played
         self._balance = self._watched = self._wrong = 0
         self._pause = math.inf
+        self._seeded = True  # without a seed, an engine may always deal the same cards (9.11)
+        self._kept = 0.0  # requests, to play the failing games again
 
     def run(self) -> Survey:
         survey, sizes = self._survey, set(self._session.sizes)
@@ -144,8 +158,15 @@ class Search:
                 survey.cases[name] += name not in (MACHINE, GIVEN)  # these count their own
                 spent[name] += max(1, link.sent - sent) / share
             survey.paused = link.sent >= self._pause
+            if self._wrong:
+                self._keep_requests()
             if self._report:
                 self._report(link.sent - self._first, len(survey.evidence.groups))
+
+    def _keep_requests(self) -> None:
+        kept = requests_to_play_again(self._survey.evidence, self._task)
+        self._session.limit -= kept - self._kept
+        self._kept = kept
 
     def _shows_nothing_new(self, name: str) -> bool:
         """Whether an activity may stop: much was played, all of it right, and nothing is open."""
@@ -172,6 +193,7 @@ class Search:
 
     def _directed_activities(self) -> Iterator[Activity]:
         session, task = self._session, self._task
+        yield AFTER_GAMES, 4, self._play_in_a_row(AFTER_GAMES, leftovers.games_after_games)
         yield EXAMPLES, 12, self._perform(self._own_part(example_scripts(session)))
         situations = directed_situations(self._rules, session.can, session.sizes, self._budget)
         affords_length = self._budget >= _LEAST_FOR_LENGTH
@@ -179,6 +201,7 @@ class Search:
             situations[LONG_BETTING] = ENDLESS_BETTING
         for name, situation in situations.items():
             yield name, situation.share, self._play(name, situation)
+        yield AFTER_ROUNDS, 3, self._play_in_a_row(AFTER_ROUNDS, leftovers.rounds_after_rounds)
         if affords_length and not self._rules.rounds:
             yield LONG_GAME, 8, islice(self._play(LONG_GAME, endless_game(self._budget)), 1)
         if session.can >= near_broke.NEEDS:
@@ -189,7 +212,11 @@ class Search:
             yield COMPARISONS, 0.3, self._compare()
         if session.can >= near_broke.NEEDS and not self._rules.debt:
             games = near_broke.games_on_the_brink(session, self._random(BRINK))
-            yield BRINK, 11, self._perform(games)
+            yield BRINK, 9, self._perform(games)
+        if session.can >= near_broke.NEEDS:
+            takes_large = self._driver.takes_large_stacks
+            games = near_broke.extreme_endings(session, self._random(ENDINGS), takes_large)
+            yield ENDINGS, 9 if self._rules.debt else 3.5, self._perform(games)
         if task.long and small_games.is_possible(session):
             games = small_games.small_games(self._rules, Random(task.seed))
             yield SMALL_GAMES, 40, self._perform(self._own_part(games), whole=True)
@@ -204,11 +231,24 @@ class Search:
         for rounds in cycle(situation.rounds):  # long games are too few to leave this to chance
             for _ in range(4):
                 scenario = situation.scenario(self._session.sizes, random)
+                scenario = leftovers.varied(attrs.evolve(scenario, rounds=rounds), random)
                 if not hazards.avoids(_kinds(scenario), random):
                     break
             wrong = self._wrong
-            self._driver.play(attrs.evolve(scenario, rounds=rounds))
+            self._driver.play(scenario)
             hazards.note(_kinds(scenario), wrong=self._wrong > wrong)
+            yield
+
+    def _play_in_a_row(self, name: str, rows: _Rows) -> Iterator[None]:
+        """No other game comes between those of a row, but now and then one of another rule set."""
+        session, random = self._session, self._random(name)
+        others = other_openings(session) if session.named else []
+        for number, (*earlier, last) in enumerate(rows(session.sizes, random)):
+            for scenario in earlier:
+                self._driver.play(scenario)
+            if earlier and others and number % 3 == 2:
+                play_unjudged(session, others[number // 3 % len(others)])
+            self._driver.play(last)
             yield
 
     def _own_part(self, scripts: Iterable[GameScript]) -> Iterator[GameScript]:
@@ -236,12 +276,13 @@ class Search:
         survey, found = self._survey, self._session.referee.found
         survey.declined.note(exchange)
         if type(reply) is msg.Dealt:
-            if isinstance(request, msg.DealRequest) and request.hands is None:
+            if isinstance(request, msg.DealRequest) and request.hands is None and self._seeded:
                 self._count_deal(exchange, reply)
             self._last_round = reply, []
             self._note_state(reply.state)
         elif type(request) is msg.NewRequest:
             self._last_round = None
+            self._seeded = request.seed is not None
         elif type(reply) is State:
             self._note_state(reply)
             if self._last_round and type(request) is msg.MoveRequest and request.move[:4] == "play":
@@ -293,4 +334,5 @@ def _is_of(pack: Sequence[str], dealt: msg.Dealt, played: list[str]) -> bool:
 
 def _kinds(scenario: Scenario) -> list[tuple[str, object]]:
     """The things about a game's set-up that an engine may always get wrong."""
-    return [("seats", scenario.players), ("stacks", scenario.stacks), ("pools", scenario.pools)]
+    chips = ("stacks", scenario.stacks), ("pools", scenario.pools)
+    return [("seats", scenario.players), *chips, *[("dealer", None)] * (scenario.dealer is None)]

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from random import Random
 
 from poch_conformance.generate.players import Players
-from poch_conformance.generate.scenarios import RoundPlan, Scenario
+from poch_conformance.generate.scenarios import PHASES, RoundPlan, Scenario
 
 
 class Driver(ABC):
@@ -23,7 +23,10 @@ class Driver(ABC):
             for _ in range(self.longest_round):
                 if not self.take_turn(players, plan):
                     break
-        self.finish(scenario)
+            for _ in range((scenario.breaks_off or 0) * plan.is_last):
+                self.take_turn(players, plan._replace(phases=PHASES["end"]))
+        if scenario.breaks_off is None:
+            self.finish(scenario)
 
     @abstractmethod
     def start(self, scenario: Scenario) -> bool:

@@ -10,11 +10,16 @@ from poch_conformance.generate.deal_builders import THEMES
 from poch_conformance.generate.players import BETTING_STYLES
 from poch_conformance.generate.stacks import POOLS, STACKS
 
-Until = Literal["sweepstake", "betting", "end"]
+Until = Literal["deal", "sweepstake", "betting", "end"]
 
 SHUFFLED = "shuffled"  # the engine's own deal
 SCREENED = "screened"  # the engine's own deal, played only if it has something rare
-PHASES = {"sweepstake": ("ante",), "betting": ("ante", "bet"), "end": ("ante", "bet", "play")}
+PHASES: dict[Until, tuple[str, ...]] = {
+    "deal": (),
+    "sweepstake": ("ante",),
+    "betting": ("ante", "bet"),
+    "end": ("ante", "bet", "play"),
+}
 
 
 class RoundPlan(NamedTuple):
@@ -30,6 +35,7 @@ class Scenario:
     """Each round takes the next of `cards` and of `styles`; the last is played `until` then.
 
     `probing` is the chance of illegal moves at each turn. `seed` settles all other choices.
+    If the game `breaks_off`, it goes on for that many turns more, and is then left as it stands.
     """
 
     players: int
@@ -42,6 +48,13 @@ class Scenario:
     until: Until
     probing: float
     seed: int
+    breaks_off: int | None = None
+    sends_seed: bool = True
+
+    @property
+    def shuffles_first(self) -> bool:
+        """Whether the engine is to deal the first round itself."""
+        return self.cards[0] in (SHUFFLED, SCREENED)
 
     def plans(self) -> Iterator[RoundPlan]:
         for n in range(self.rounds):

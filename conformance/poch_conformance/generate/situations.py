@@ -15,8 +15,8 @@ _PLAY_OUTS = ("any_cards", "long_suits", "ladder", "few_openers", "small_cards",
 _DIRECTED = {
     "high stakes": Situation(1.5, styles=("all_in", "edge", "war", "mixed"), rounds=(1, 1, 2)),
     "quiet rounds": Situation(1, cards=(SHUFFLED, *_PLAY_OUTS), styles=_CAUTIOUS),
-    "illegal moves": Situation(4.5, probing=(0.3, 1), until=("betting", "end")),
-    "several rounds": Situation(3, rounds=(2, 3, 4), probing=(0, 0, 0.05)),
+    "illegal moves": Situation(4, probing=(0.3, 1), until=("betting", "end")),
+    "several rounds": Situation(2, rounds=(2, 3, 4), probing=(0, 0, 0.05)),
     "claims in the sweepstake": Situation(
         4, cards=("claims",) * 4 + ("any_cards",), until=("sweepstake",)
     ),
@@ -42,10 +42,10 @@ _DIRECTED = {
         smallest_table=0.25,
     ),
     "play-outs": Situation(
-        12, cards=_PLAY_OUTS, styles=_CAUTIOUS, probing=(0, 0, 0.15, 0.5), smallest_table=0.5
+        11, cards=_PLAY_OUTS, styles=_CAUTIOUS, probing=(0, 0, 0.15, 0.5), smallest_table=0.5
     ),
     "going broke": Situation(
-        10,
+        9,
         cards=("long_suits", "long_suits", "no_prizes", "any_cards", SHUFFLED),
         styles=("drain", "drain", "all_in", "quiet", "showdown"),
         stacks=("modest", "modest", *SHORT_STACKS),

@@ -1,10 +1,12 @@
 """Plays scenarios on a live engine."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from itertools import islice
 
 from poch_conformance.generate.deal_builders import THEMES, build_deal
 from poch_conformance.generate.driver import Driver
+from poch_conformance.generate.illegal_amounts import IllegalAmounts, position
 from poch_conformance.generate.illegal_moves import Probe, near_misses, stray_move
 from poch_conformance.generate.players import Players, guesses, least_of
 from poch_conformance.generate.rare_deals import RareDeals
@@ -18,11 +20,14 @@ from poch_conformance.protocol.messages import State
 from poch_conformance.protocol.notation import move_text
 from poch_conformance.referee.suspects.moves import disputed_moves
 from poch_ref import Bets, Game, Move
+from poch_ref.state import Betting
 
 _BLIND_REQUESTS = 120
 _WITH_ABSENTEES = 0.05  # the least chance of illegal moves in a round that a seat sits out
 _FIRST_TRIES, _PATIENCE = 2, 12  # games declined in a row, before a table is given up
 _SHORT_LIST = 12  # more legal moves than this in the betting: the engine lists every bet
+_REQUESTS_PER_AMOUNT = 300  # each kind of position gets one illegal amount in so many requests
+_AMOUNTS_AT_ONCE = 3
 
 
 class CheckDriver(Driver):
@@ -37,19 +42,27 @@ class CheckDriver(Driver):
         self._seated: set[int] = set()
         self._declined: Counter[int] = Counter()  # in a row, by table
         self._lists_every_bet: bool | None = None
+        self.amounts = IllegalAmounts(session.logic.veto)
+        self._amounts_tried = Counter[Hashable]()  # by kind of position
+        self._first = session.link.sent
+
+    def takes_large_stacks(self) -> bool:
+        """Not before the engine is known to give its bets as a range, if it lists them at all."""
+        return self._lists_every_bet is False
 
     def start(self, scenario: Scenario) -> bool:
         session, random = self.session, self.random
         players, theme = scenario.players, scenario.stacks
         if players not in session.sizes:
             return False
-        if theme == "huge" and self._lists_every_bet is not False:
+        if theme == "huge" and not self.takes_large_stacks():
             theme = "rich"
         stacks = build_stacks(session.rules, players, theme, random)
         pools = build_pools(session.rules, scenario.pools, random)
         # The engine may be unable to take just this set-up; if it takes none, it is the table.
         for setup in ((stacks, pools, scenario.dealer), (None, None, scenario.dealer), ()):
-            if session.start(msg.NewRequest(players, None, session.fresh_seed(), *setup)):
+            seed = session.fresh_seed() if scenario.sends_seed or not setup else None
+            if session.start(msg.NewRequest(players, None, seed, *setup)):
                 self._seated.add(players)
                 self._declined[players] = 0
                 return True
@@ -97,12 +110,14 @@ class CheckDriver(Driver):
             return False
         if (game := session.game) is None or game.turn is None or game.phase not in plan.phases:
             return False
-        moves = session.logic.legal_moves(game)
+        moves, sent = session.logic.legal_moves(game), session.link.sent
         probing = plan.probing or (len(game.round.seats) < game.table.players) * _WITH_ABSENTEES
         if probing and self.random.random() < probing:
             self._probe(game, moves)
-            if referee.found or session.game is not game:
-                return True
+        if isinstance(game.stage, Betting) and not referee.found and session.game is game:
+            self._probe_amounts(game, game.stage)
+        if session.link.sent > sent and (referee.found or session.game is not game):
+            return True
         move = players.choose(game, moves)
         if self.hazards.avoids([(game.phase, type(move).__name__)], self.random):
             others = [each for each in map(least_of, moves) if type(each) is not type(move)]
@@ -149,6 +164,19 @@ class CheckDriver(Driver):
         compares = "rank" in self.session.can and random.random() < 0.05  # 9.9: in mid-game
         if compares and (request := rank_request(self.session, ["sets"], random)):
             self.session.ask(request)
+
+    def _probe_amounts(self, game: Game, betting: Betting) -> None:
+        """Rare positions get as many tries as common ones, whatever the game is played for."""
+        place, sent = position(game, betting), self.session.link.sent - self._first
+        if self._amounts_tried[place] > sent / _REQUESTS_PER_AMOUNT:
+            return
+        self._amounts_tried[place] += _AMOUNTS_AT_ONCE
+        for probe in islice(self.amounts.least_tried(game, betting, self.random), _AMOUNTS_AT_ONCE):
+            if not self.hazards.avoids([probe.mistake], self.random):
+                refused = self.send_if_illegal(probe)
+                self.hazards.note([probe.mistake], wrong=not refused)
+                if not refused:
+                    return
 
     def _newest_stray(self, game: Game, moves: Sequence[Move | Bets]) -> Probe:
         """Of a few stray moves, the one least tried where the seat has these kinds of move."""

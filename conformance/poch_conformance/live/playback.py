@@ -109,7 +109,8 @@ class Playback:
 
     def _begin(self, new: msg.NewRequest, seen: State | None, *, compare: bool) -> None:
         session = self._session
-        seed = session.fresh_seed() if new.seed is None and seen is None else new.seed
+        made_up = compare and seen is None  # a recorded game keeps its seed, or its lack of one
+        seed = session.fresh_seed() if new.seed is None and made_up else new.seed
         started = session.start(msgspec.structs.replace(new, seed=seed))
         self._check()
         now = session.referee.seen
