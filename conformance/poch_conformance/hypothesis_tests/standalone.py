@@ -4,16 +4,19 @@ import atexit
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from random import Random
 from unittest import SkipTest
 
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, assume, given, note, settings
 from hypothesis import strategies as st
-from hypothesis.control import current_build_context
+from hypothesis.stateful import initialize, invariant
 
 from poch_conformance.diagnosis.blame import blame
+from poch_conformance.errors import InputError
 from poch_conformance.hypothesis_tests.hand_order import comparisons
-from poch_conformance.hypothesis_tests.machine import CHOICES, GameMachine
+from poch_conformance.hypothesis_tests.machine import CHOICES, SET_UP, GameMachine
+from poch_conformance.hypothesis_tests.steps import NoTable, Steps
 from poch_conformance.live.driver import CheckDriver
 from poch_conformance.live.session import Session, claimed_rules
 from poch_conformance.properties.own_laws import OwnLaws
@@ -23,6 +26,22 @@ from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.text import printable
 from poch_ref import RuleSet
+
+_NO_TABLE = "Nothing could be judged: the adapter sets up no table of this rule set."
+
+
+class _Account:
+    """A failure's text, as a note. Hypothesis shows a note only once it has shrunk the case.
+
+    Finding the rule to blame is too slow for every try at shrinking, so it waits for that.
+    """
+
+    def __init__(self, brief: str, in_full: Callable[[], str | None]) -> None:
+        self.text, self._in_full = brief, in_full
+
+    def __repr__(self) -> str:
+        self.text = self._in_full() or self.text
+        return f"# {self.text.splitlines()[0]}"
 
 
 class EngineUnderTest:
@@ -37,15 +56,29 @@ class EngineUnderTest:
         engine = self
 
         class PochMachine(GameMachine):
-            def driver_for(self, choice: int, seed: int) -> CheckDriver:
-                return CheckDriver(engine._session(choice, seed))
+            # Without `random_module`, an engine that shuffles with a global generator would deal
+            # the same cards in every case.
+            @initialize(**SET_UP, shuffles=st.random_module())  # type: ignore[call-overload, untyped-decorator]
+            def new_game(
+                self, table: int, dealer: int, stacks: str, pools: str, seed: int, shuffles: object
+            ) -> None:
+                session = engine._session(table, seed)
+                self.steps = Steps(CheckDriver(session), partial(engine._fail, session))
+                self.take(Steps.new_game, table, dealer, stacks, pools, seed)
 
-            def fail(self, deviation: Deviation) -> None:
-                engine._fail(self.driver.session, deviation)
+            def take(self, step: Callable[..., None], *drawn: object) -> None:
+                try:
+                    step(self.steps, *drawn)
+                except NoTable:
+                    raise InputError(_NO_TABLE) from None
+
+            @invariant()
+            def the_reply_is_right(self) -> None:
+                self.steps.the_reply_is_right()
 
             def teardown(self) -> None:
-                if hasattr(self, "driver"):
-                    self.driver.session.referee.finish()
+                if hasattr(self, "steps"):
+                    self.steps.driver.session.referee.finish()
 
         return PochMachine
 
@@ -76,10 +109,13 @@ class EngineUnderTest:
         if isinstance(deviation.game[-1].reply, Broken):  # a link bears only so many crashes
             session.link.close()
             self._link = None
-        text = f"FAIL {deviation.suspects[0]}: {printable(deviation.message, 2000)}"
-        if current_build_context().is_final:  # blame is too slow for every try at shrinking
-            session.referee.finish()
-            findings = blame(session.rules, self._evidence[session.rules])
-            if shown := [each for each in findings if each.is_shown_by(deviation)]:
-                text = failure_text(shown[0].failure(deviation))
-        raise AssertionError(text)
+        brief = f"FAIL {deviation.suspects[0]}: {printable(deviation.message, 2000)}"
+        account = _Account(brief, partial(self._blamed, session, deviation))
+        note(account)
+        raise AssertionError(account.text)
+
+    def _blamed(self, session: Session, deviation: Deviation) -> str | None:
+        session.referee.finish()
+        findings = blame(session.rules, self._evidence[session.rules])
+        shown = next((each for each in findings if each.is_shown_by(deviation)), None)
+        return failure_text(shown.failure(deviation)) if shown else None
