@@ -39,7 +39,7 @@ class Note(msgspec.Struct, omit_defaults=True):
     rule: str | None = None
     message: str = ""
     sample: dict[str, Any] | None = None
-    repeatable: bool = True
+    repeatable: bool | None = True
     options: dict[str, Any] = {}  # these two: the other differences behind which the fault lay
     misreadings: list[str] = []
 

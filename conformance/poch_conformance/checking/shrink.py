@@ -7,12 +7,13 @@ from random import Random
 import attrs
 import msgspec
 
+from poch_conformance.checking.earlier_games import CleanStart, whole_games
 from poch_conformance.checking.smaller_games import edits, without_asides
 from poch_conformance.checking.survey import Task
 from poch_conformance.diagnosis.alternatives import Reading
 from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.generate.game_script import GameScript
-from poch_conformance.live.playback import Playback, scripts_of
+from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
 from poch_conformance.live.session import OutOfRequests, Session
 from poch_conformance.misreadings.played_rules import (
     differences_between,
@@ -41,7 +42,9 @@ from poch_ref.options import OPTIONS
 
 _KEPT_FOR_PROOF = 0.25  # of the requests, to play the smallest game again in a new process
 _ENOUGH_WITNESSES = 12
+_ENOUGH_OWN_DEALERS = 3
 _FATAL_TRIES = 8  # where each failure costs a process
+_FIRST_REQUEST = 2  # its id: `hello` comes before it
 
 
 def size(deviation: Deviation) -> tuple[int, ...]:
@@ -67,14 +70,14 @@ class Shrinker:
         self._rules, self._others = task.played or task.rules, others
         self._misplays = UNPLAYABLE if misreadings_in(self._rules) else ()
         self._random = Random(f"{task.seed} {finding.rule}")
-        self._played: list[Exchange] = []  # since the last restart
+        self._clean = CleanStart(self._session, self._shows)
         names = differences_between(task.rules, self._rules)
         self._mended = [
             Reading("", without_differences(task.rules, self._rules, each))
             for each in (*([name] for name in names), *[names] * (len(names) > 1))
         ]
-        self._witness = min(finding.witnesses(), key=lambda d: (not self._is_clear(d), size(d)))
-        self.best = self._failure(self._witness, repeatable=False)
+        self._witness = min(finding.witnesses(), key=self._preference)
+        self.best = self._failure(self._witness, repeatable=None)
 
     def shrink(self) -> None:
         with suppress(OutOfRequests, LinkDown, *self._misplays):
@@ -82,20 +85,32 @@ class Shrinker:
 
     def _shrink(self) -> None:
         witness = self._witness
-        first = self._afresh(self._scripts(witness))
+        first = self._clean.play(self._scripts(witness))  # past the limit, if need be
+        self.best = self._failure(witness, repeatable=bool(first.found))
         if first.faithful and not first.found and self._needs_earlier_game(witness):
             return
-        self.best = self._failure(witness, repeatable=bool(first.found))
+        if first.found and not self._link.can_restart and self._is_remembered(witness):
+            return
+        if first.found and self._needs_own_dealer(witness):
+            return
         sent = self._link.sent
         smallest = self._reduce(witness, self._limit - (self._limit - sent) * _KEPT_FOR_PROOF)
         if smallest is not witness:
-            again = self._afresh(self._scripts(smallest))
+            again = self._clean.play(self._scripts(smallest), self._limit)
             if again.found or not (again.faithful or first.found):
                 witness = smallest
                 self.best = self._failure(witness, repeatable=bool(again.found))
         self._blame_asides(witness)
 
-    def _failure(self, witness: Deviation, *, repeatable: bool) -> Failure:
+    def _preference(self, deviation: Deviation) -> tuple[object, ...]:
+        """A game without a seed may be impossible to have again."""
+        seedless = getattr(deviation.game[0].request, "seed", 0) is None
+        return not self._is_clear(deviation), seedless, size(deviation)
+
+    def _first_seen(self) -> Deviation:
+        return min(self._finding.witnesses(), key=lambda each: each.game[-1].request.id)
+
+    def _failure(self, witness: Deviation, *, repeatable: bool | None) -> Failure:
         """A rule that the smallest game has no use for was blamed for a mere circumstance."""
         finding = self._finding
         if witness is not self._witness and not finding.is_shown_by(witness):
@@ -110,7 +125,7 @@ class Shrinker:
         resampled = witness.mismatch.kind == "deal"  # as a replay would
         failure = finding.failure(witness)
         return attrs.evolve(
-            failure, behind=behind, judged_by=self._rules, repeatable=repeatable or resampled
+            failure, behind=behind, judged_by=self._rules, repeatable=resampled or repeatable
         )
 
     def _shows(self, deviation: Deviation) -> bool:
@@ -161,35 +176,37 @@ class Shrinker:
     def _try(self, session: Session, script: GameScript, longest: int) -> Deviation | None:
         return Playback(session, self._shows, improvise=True, longest=longest).play(script).found
 
-    def _afresh(self, scripts: Sequence[GameScript]) -> Playback:
-        """Play these games in a new process."""
-        self._link.restart()
-        session = self._session(self._limit)
-        self._played.clear()
-        session.watch = self._played.append
-        for script in scripts[:-1]:
-            Playback(session, improvise=True).play(script)
-        return Playback(session, self._shows).play(scripts[-1])
-
     def _scripts(self, deviation: Deviation) -> list[GameScript]:
         return scripts_of(deviation.game, self._rules)
 
     def _needs_earlier_game(self, witness: Deviation) -> bool:
         """If the fault shows only after another game, `new` left something behind (9.7)."""
-        scripts = self._scripts(witness)
-        earlier = [*scripts_of(witness.earlier, self._rules), *scripts]
-        preludes = [
-            [attrs.evolve(each, actions=each.actions[:length])]
-            for each in earlier
-            for length in dict.fromkeys([1, 2, 4, len(each.actions)])
-        ]
-        for prelude in (*preludes, earlier * 2, earlier * 4):  # what is left behind may add up
-            if found := self._afresh([*prelude, *scripts]).found:
-                failure = self._failure(found, repeatable=True)
-                failure = attrs.evolve(failure, game=tuple(self._played))
-                self._reblame(failure, failure.rule, "only after an earlier game", "9.7")
-                return True
-        return False
+        found, _, played = self._clean.after_earlier_games(witness, self._first_seen(), self._limit)
+        if found:
+            self._blame_earlier_game(found, played, repeatable=True)
+        return found is not None
+
+    def _is_remembered(self, witness: Deviation) -> bool:
+        """An engine that cannot be restarted may fail again only because it still remembers.
+
+        Nothing can then be left out safely, so the games are saved as they were first played.
+        """
+        first = self._first_seen()
+        room = self._link.sent + (self._limit - self._link.sent) * _KEPT_FOR_PROOF
+        earlier = [each for game in whole_games(first.earlier) for each in game]
+        opening = (*earlier, *first.game)[0].request.id == _FIRST_REQUEST
+        if opening and not earlier:  # it failed in the first game that the engine was given
+            return False
+        if not self._clean.remembers(witness, first, room):
+            return False
+        self._blame_earlier_game(first, (*earlier, *first.game), repeatable=opening)
+        return True
+
+    def _blame_earlier_game(
+        self, witness: Deviation, games: tuple[Exchange, ...], *, repeatable: bool
+    ) -> None:
+        failure = attrs.evolve(self._failure(witness, repeatable=repeatable), game=games)
+        self._reblame(failure, failure.rule, "only after an earlier game", "9.7")
 
     def _blame_asides(self, witness: Deviation) -> None:
         """8.3, 9.9: if the fault needs a refused move or a comparison, that changed the game."""
@@ -203,8 +220,8 @@ class Shrinker:
             or not _was_followed(witness)
         ):
             return
-        if self._afresh([script]).found:
-            without = self._afresh([without_asides(script)])
+        if self._clean.play([script], self._limit).found:
+            without = self._clean.play([without_asides(script)], self._limit)
             needed = without.faithful and not without.found
         else:  # the game cannot be had again, but most games have no refusal in them
             seen = self._finding.witnesses()
@@ -215,6 +232,23 @@ class Shrinker:
             self._reblame(self.best, "9.14", "only after a `view` request", self.best.rule)
         elif needed:
             self._reblame(self.best, "8.3", "only after a refused move", self.best.rule)
+
+    def _needs_own_dealer(self, witness: Deviation) -> bool:
+        """Whether the fault goes when the suite asks for the dealer that the engine chose."""
+        script = self._scripts(witness)[-1]
+        new, asked = script.new, with_cards_supplied(script).new
+        if not new or not asked or new.dealer == asked.dealer:
+            return False
+        if "dealer" not in self._link.hello.can:
+            return False
+        told = attrs.evolve(script, new=msgspec.structs.replace(new, dealer=asked.dealer))
+        attempt = self._clean.play([told], self._limit)
+        # Another dealer may mean other cards. But most games name one, so these witnesses tell.
+        named = [getattr(each.game[0].request, "dealer", 0) for each in self._finding.witnesses()]
+        never_named = len(named) >= _ENOUGH_OWN_DEALERS and {*named} == {None}
+        if needed := not attempt.found and (attempt.faithful or never_named):
+            self._reblame(self.best, self.best.rule, "only when `new` names no `dealer`", "9.7")
+        return needed
 
     def _reblame(self, failure: Failure, rule: str, when: str, other: str) -> None:
         self.best = attrs.evolve(

@@ -256,11 +256,19 @@ class Case:
             where.append(f"{failure.count:,} {'rounds' if failure.step else 'replies'} show it")
         if where:
             yield "seen", [Line("; ".join(where))]
-        if not failure.repeatable:
-            why = "This game was not seen to fail again on a new process."
+        yield from self._replay_facts()
+
+    def _replay_facts(self) -> Iterator[Fact]:
+        failure = self.failure
+        if failure.repeatable is False:
+            why = "The suite could not make this game fail again on a new process."
             yield "not repeatable", [Line(why)]
-        if failure.transcript:
-            path = failure.transcript.removeprefix(f"{Path.cwd()}{os.sep}")
+        if not failure.transcript:
+            return
+        path = failure.transcript.removeprefix(f"{Path.cwd()}{os.sep}")
+        if failure.repeatable is False:
+            yield "saved as", [Line(printable(path, len(path)))]
+        else:
             laws = ["--properties", failure.law_file] if failure.law_file else []
             replay = replay_line([path, *laws], self.command)
             yield "replay", [Line(printable(replay, len(replay)))]

@@ -14,6 +14,7 @@ from poch_conformance.report.standing import STANDING_WORDS, standings
 from poch_conformance.report.words import count, rule_ranges
 
 _LABEL_STYLES = {"expected": "bold green", "got": "bold red", "plays as if": "bold"}
+_WITH_PATHS = ("replay", "saved as")  # these are copied, so they stay on one line
 _STATUS_STYLES = {"pass": "green", "fail": "red", "known": "yellow", "not-reached": "yellow"}
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red"}
 
@@ -65,7 +66,7 @@ def _print_failure(console: Console, case: Case) -> None:
     console.paragraph(case.message, "bold")
     console.write()
     for label, lines in case.facts():
-        console.fact(label, lines, _LABEL_STYLES.get(label, ""), wrap=label != "replay")
+        console.fact(label, lines, _LABEL_STYLES.get(label, ""), wrap=label not in _WITH_PATHS)
 
 
 def _print_run(console: Console, result: Result) -> None:
