@@ -33,7 +33,7 @@ class Fussy(Engine):
     def new(self, request):
         game = new_game(self.claims[0], request.players, stacks=request.stacks, pools=request.pools)
         assert request.players in self.hello().players
-        assert sum(map(abs, game.stacks)) + sum(game.pools.values()) < 2**31 > request.seed
+        assert sum(map(abs, game.stacks)) + sum(game.pools.values()) < 2**31 > (request.seed or 0)
         self.knows_dealer = request.dealer is not None
         return super().new(request)
 

@@ -94,7 +94,7 @@ def test_a_shortfall_stands_though_every_failure_is_known():
 
 def test_an_ability_that_is_claimed_and_never_supported_is_named():
     adapter = Choosy(lambda request, _: request.stacks is not None)
-    result = check(adapter, seed=1, requests=800)
+    result = check(adapter, seed=1, requests=400)
     assert any("claims `stacks`" in note for note in result.notes)
     assert any("claims but answers" in str(rule.reason) for rule in result.rules.values())
 

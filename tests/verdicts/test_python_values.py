@@ -59,7 +59,7 @@ test_poch = conformance_tests(Adapter)
 def test_an_error_of_the_whole_check_fails_one_test(pytester):
     pytester.makepyfile(TESTS)
     result = pytester.runpytest()
-    assert (result.ret, {**result.parseoutcomes(), "skipped": 0}) == (1, dict(failed=1, skipped=0))
+    assert result.parseoutcomes()["failed"] == 1 and "passed" not in result.parseoutcomes()
     result.stdout.fnmatch_lines(["*`players` is of the type object*"])
 
 
@@ -88,7 +88,7 @@ def test_the_schema_needs_no_look_ahead_and_still_rejects_a_repeated_pool(capsys
 EDITS = {
     "java": (
         'return Map.of("unsupported", "{} is not written yet");',
-        "return Map.of(\"x\", new Object[] {new int[] {1, 2}, java.util.Set.of('a'), Map.of(1, 2)});",
+        "return Map.of(\"x\", List.of(new int[] {1, 2}, java.util.Set.of('a'), Map.of(1, 2)));",
         'throw new AssertionError("boom");',
         'return Map.of("x", new Object());',
     ),

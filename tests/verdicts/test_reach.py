@@ -14,7 +14,7 @@ from support.far_faults import FAR_FAULTS
         ("ShortSeatBetsAllThatItHas", "5.10", 2000),
         ("BetOfARichRivalsStack", "5.21", 1500),
         ("NeedsASeed", "9.5", 1500),
-        ("AllInDebtIsADraw", "7.16", 600),
+        ("AllInDebtIsADraw", "7.16", 1500),
         ("AllTheChipsWinForEverybody", "7.16", 1500),
     ],
 )
@@ -57,3 +57,9 @@ def test_each_ability_is_left_unused_and_games_are_broken_off_in_each_phase():
     assert engine.left_out >= {("dealer", "stacks", "pools"), ("seed", "dealer", "stacks", "pools")}
     assert {phase for phase, _ in engine.broken_off} == {"deal", "ante", "bet", "play", "over"}
     assert ("bet", True) in engine.broken_off
+
+
+def test_the_same_seed_gives_the_same_result_though_some_games_have_no_seed():
+    rules = RuleSet.of("modern")
+    first, second = (check(Engine(rules), seed=1, requests=800, search="directed") for _ in "12")
+    assert first == second

@@ -96,7 +96,6 @@ class Search:
         self._last_round: tuple[msg.Dealt, list[str]] | None = None  # its deal, and cards played
         self._balance = self._watched = self._wrong = 0
         self._pause = math.inf
-        self._seeded = True  # without a seed, an engine may always deal the same cards (9.11)
         self._kept = 0.0  # requests, to play the failing games again
 
     def run(self) -> Survey:
@@ -248,8 +247,22 @@ class Search:
                 self._driver.play(scenario)
             if earlier and others and number % 3 == 2:
                 play_unjudged(session, others[number // 3 % len(others)])
-            self._driver.play(last)
+            if last.sends_seed:
+                self._driver.play(last)
+            else:
+                self._deal_without_seed(last)
             yield
+
+    def _deal_without_seed(self, scenario: Scenario) -> None:
+        """Only faults count here, so that the suite's seed still repeats the whole run."""
+        main, task = self._session, self._task
+        apart = Session(main.link, main.rules, main.limit, Random(0), task.laws, asked=task.rules)
+        apart.named = main.named
+        try:
+            CheckDriver(apart).play(attrs.evolve(scenario, rounds=1, until="deal", breaks_off=0))
+        finally:
+            self._survey.evidence.merge(Evidence(groups=apart.evidence.groups))
+            self._wrong += len(apart.evidence.groups)
 
     def _own_part(self, scripts: Iterable[GameScript]) -> Iterator[GameScript]:
         return islice(scripts, self._task.part, None, self._task.parts)
@@ -276,13 +289,12 @@ class Search:
         survey, found = self._survey, self._session.referee.found
         survey.declined.note(exchange)
         if type(reply) is msg.Dealt:
-            if isinstance(request, msg.DealRequest) and request.hands is None and self._seeded:
+            if isinstance(request, msg.DealRequest) and request.hands is None:
                 self._count_deal(exchange, reply)
             self._last_round = reply, []
             self._note_state(reply.state)
         elif type(request) is msg.NewRequest:
             self._last_round = None
-            self._seeded = request.seed is not None
         elif type(reply) is State:
             self._note_state(reply)
             if self._last_round and type(request) is msg.MoveRequest and request.move[:4] == "play":

@@ -70,7 +70,7 @@ def _choices(random: Random) -> Iterator[Sequence[str]]:
     random.shuffle(mixtures)
     for number, choice in enumerate(cycle([(*_LEFT_OUT,), *combinations(_LEFT_OUT, 1), *mixtures])):
         yield choice
-        if number % 2 == 0:
+        if "seed" in choice or number % 3 == 0:  # a game without a seed ends after its deal
             yield _PLAIN
 
 
