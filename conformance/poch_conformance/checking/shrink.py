@@ -42,7 +42,7 @@ from poch_ref.options import OPTIONS
 
 _KEPT_FOR_PROOF = 0.25  # of the requests, to play the smallest game again in a new process
 _ENOUGH_WITNESSES = 12
-_ENOUGH_OWN_DEALERS = 3
+_ENOUGH_OWN_DEALERS = 8
 _FATAL_TRIES = 8  # where each failure costs a process
 _FIRST_REQUEST = 2  # its id: `hello` comes before it
 
@@ -235,20 +235,21 @@ class Shrinker:
 
     def _needs_own_dealer(self, witness: Deviation) -> bool:
         """Whether the fault goes when the suite asks for the dealer that the engine chose."""
+        set_ups = {id(each.game[0]): each.game[0].request for each in self._finding.witnesses()}
+        named = {getattr(request, "dealer", 0) for request in set_ups.values()}
+        if "dealer" not in self._link.hello.can or named != {None}:
+            return False
         script = self._scripts(witness)[-1]
         new, asked = script.new, with_cards_supplied(script).new
-        if not new or not asked or new.dealer == asked.dealer:
-            return False
-        if "dealer" not in self._link.hello.can:
+        if not new or not asked or asked.dealer is None:
             return False
         told = attrs.evolve(script, new=msgspec.structs.replace(new, dealer=asked.dealer))
         attempt = self._clean.play([told], self._limit)
-        # Another dealer may mean other cards. But most games name one, so these witnesses tell.
-        named = [getattr(each.game[0].request, "dealer", 0) for each in self._finding.witnesses()]
-        never_named = len(named) >= _ENOUGH_OWN_DEALERS and {*named} == {None}
-        if needed := not attempt.found and (attempt.faithful or never_named):
-            self._reblame(self.best, self.best.rule, "only when `new` names no `dealer`", "9.7")
-        return needed
+        # The engine may now deal other cards. But most games name a dealer, so many without tell.
+        if attempt.found or not (attempt.faithful or len(set_ups) >= _ENOUGH_OWN_DEALERS):
+            return False
+        self._reblame(self.best, self.best.rule, "only when `new` names no `dealer`", "9.7")
+        return True
 
     def _reblame(self, failure: Failure, rule: str, when: str, other: str) -> None:
         self.best = attrs.evolve(
