@@ -97,7 +97,7 @@ def test_a_fault_that_is_not_catalogued_is_blamed_too(monkeypatch, name, rule, h
 
 
 def test_a_lost_chip_is_blamed_on_the_law():
-    assert blamed(check(misread("odd-chips-vanish"), seed=1, requests=4000)) == ["8.1"]
+    assert blamed(check(misread("odd-chips-vanish"), seed=1, requests=8000)) == ["8.1"]
 
 
 def test_three_faults_give_three_small_findings():
