@@ -12,6 +12,7 @@ import hypothesis
 from poch_conformance.cli.main import main
 from support import moody_adapter
 from support.runs import EXAMPLES, TIE_FAULT, broken, poch
+from support.servers import serving
 
 # What junit-10.xsd, the schema of Jenkins's xUnit plugin, allows of what we could write.
 TOTALS = {"name", "time", "tests", "failures", "errors"}
@@ -78,6 +79,12 @@ def test_a_check_and_its_reports():
     properties = readable_junit("a.xml")
     assert properties["hypothesis_version"] == hypothesis.__version__
     assert properties["python_version"] == platform.python_version()
+
+
+def test_an_engine_behind_a_url():
+    with serving(lambda call: call.number == 3 and call.hang_up()) as site:
+        assert main(["smoke", "--url", f"{site.url}/../a"]) == 0
+    assert {path for path, *_ in site.seen} == {"/poch/../a"}
 
 
 def test_the_junit_file_of_a_run_that_was_not_made():

@@ -63,7 +63,7 @@ def test_the_http_library_is_imported_only_for_a_url():
     code = (
         "import sys; from poch_conformance.cli.main import main\n"
         f"status = main(['check', '--rules=modern', '--requests=200', '--', *{POCH}, 'serve'])\n"
-        "sys.exit(status or 'urllib3' in sys.modules)"
+        "sys.exit(status or 'httpx' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
 
@@ -133,6 +133,13 @@ def test_a_redirect_is_followed_and_headers_stay_with_their_origin(code):
             assert main(["smoke", "--url", near.url, *BEARER, "--header", "X-Key: abcd"]) == 0
     assert all(h["Authorization"] and h["X-Key"] for _, h, _ in near.seen)
     assert far.seen and not any(h["Authorization"] or h["X-Key"] for _, h, _ in far.seen)
+
+
+@pytest.mark.parametrize("place", ["http://127.0.0.1:port/", "ftp://127.0.0.1/", "mailto:ann"])
+def test_a_redirect_to_no_web_address_is_named_and_not_blamed(place):
+    with serving(lambda c: c.number > 3 and c.answer(307, Location=place)) as site:
+        status, report = check(site.url)
+    assert (status, broken(report)) == (2, []) and "status 307" in report["error"]
 
 
 def test_a_reply_may_take_all_of_the_time_out_but_not_trickle_past_it():

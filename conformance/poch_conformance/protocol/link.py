@@ -20,7 +20,7 @@ class Link(Protocol):
     hello: Hello
     sent: int
     can_restart: bool  # False if `restart` leaves the engine with all that it remembers
-    meanwhile: Callable[[], None] | None  # work to do once a request is on its way
+    meanwhile: Callable[[], None] | None  # work for `ask`, at best while the engine thinks
 
     @property
     def notes(self) -> Sequence[str]:

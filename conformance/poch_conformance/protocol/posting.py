@@ -1,18 +1,24 @@
-"""Posts a body to a URL, and does what HTTP asks: redirects, cookies and waiting (9.16)."""
+"""Posts a body to a URL with httpx, and knows what each status of the answer means (9.16)."""
 
+import socket
+import ssl
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache, partial
 from http.client import responses
 from http.cookiejar import CookieJar, DefaultCookiePolicy
+from ipaddress import ip_address
+from string import punctuation
 from typing import Any
-from urllib.parse import urljoin
-from urllib.request import Request
+from urllib.parse import quote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
 
 from poch_conformance.errors import InputError
-from poch_conformance.protocol.address import Headers, require_url, split_login
-from poch_conformance.protocol.connection import Answer, Connection, Origin
+from poch_conformance.protocol.address import Headers, require_url
+from poch_conformance.protocol.jsonline import MAX_BYTES, is_cut_off
 from poch_conformance.protocol.link import LinkDown
 from poch_conformance.protocol.redaction import Secrets
 from poch_conformance.text import printable
@@ -20,119 +26,162 @@ from poch_conformance.version import SUITE_VERSION
 
 CRASH = 500
 
-_REDIRECTS, _BUSY = (307, 308), (429, 503)
 _MOST_REDIRECTS = 10
-_FIRST_WAIT = 0.05  # seconds; it doubles each time that the server is busy again
-_USUAL_HEADERS = {
-    "Content-Type": "application/json",
-    "Accept": "application/json",
-    "User-Agent": f"poch/{SUITE_VERSION}",
-}
-_MOVED = "Give the new URL, or answer 307 or 308, which keep the request a POST."
-_TOKEN = 'Does it need a token, or another one? Give it with --header "Authorization: Bearer ...".'
-_GATEWAY = "A gateway in front of the engine could not reach it. Is the engine running?"
+_LARGEST_READ = 8192  # bytes; httpx unpacks each read whole, to up to a thousand times its size
+_LIMITS = httpx.Limits(keepalive_expiry=2)  # a router may forget an idle connection silently
+_QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
+_JSON = "application/json"
+_USUAL_HEADERS = {"Content-Type": _JSON, "Accept": _JSON, "User-Agent": f"poch/{SUITE_VERSION}"}
 _ADVICE = {
-    **dict.fromkeys((301, 302, 303), _MOVED),
-    **dict.fromkeys((401, 403), _TOKEN),
-    **dict.fromkeys((405, 501), "The route must take POST, not only GET."),
-    **dict.fromkeys((502, 504), _GATEWAY),
-    **dict.fromkeys(
-        (400, 409, 422), "The route must take any request, and send a refusal with status 200."
-    ),
-    404: "Is the URL's path right, and does that route take POST?",
-    415: "The route must take application/json.",
+    (301, 302, 303): "Give the new URL, or answer 307 or 308, which keep the request a POST.",
+    (307, 308): "The redirects go round in a loop, or lead to no http:// or https:// URL.",
+    (400, 409, 422): "The route must take any request, and send a refusal with status 200.",
+    (401, 403): 'Is a token missing or wrong? Give it with --header "Authorization: Bearer ...".',
+    (404,): "Is the URL's path right, and does that route take POST?",
+    (405, 501): "The route must take POST, not only GET.",
+    (415,): "The route must take application/json.",
+    (429, 503): "The wait would outlast the --timeout; allow more.",
+    (502, 504): "A gateway in front of the engine could not reach it. Is the engine running?",
 }
+
+
+class ConnectionLost(Exception):
+    """No whole answer came, and it is unclear whether the server got the request."""
 
 
 class Poster:
     """The body is any JSON, and is not looked into. `headers` go only to the origin of `url`."""
 
     def __init__(self, url: str, headers: Headers, secrets: Secrets, timeout: float) -> None:
-        self._url, self._secrets, self._timeout = url, secrets, timeout
-        self._home = Origin.of(url)
-        self._headers = _USUAL_HEADERS | {name.title(): value for name, value in headers.items()}
-        self._connections: dict[Origin, Connection] = {}
-        secure = ("https", "http") if self._home.is_local else ("https",)  # as browsers have it
+        try:
+            self._url, self._secrets, self._timeout = httpx.URL(url), secrets, timeout
+            secure = ("https", "http") if _is_local(self._url) else ("https",)  # as in browsers
+        except (httpx.InvalidURL, ValueError) as error:
+            raise InputError(f"The URL is not valid: {printable(str(error))}") from None
         self._cookies = CookieJar(DefaultCookiePolicy(secure_protocols=secure))
+        self._headers = _USUAL_HEADERS | {name.title(): value for name, value in headers.items()}
+        self._clients: dict[str, httpx.Client] = {}  # by origin
+        self._name, self._deadline, self._is_sent = "", 0.0, False  # of the request under way
+        # httpx would shorten a path such as /a/../b. A "target" prevents that, but breaks proxies.
+        path = urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl()
+        is_dotted = "/." in path and not _proxy_for(self._url)
+        self._as_typed = {"target": quote(path, punctuation).encode()} if is_dotted else {}
 
     def hang_up(self) -> None:
         """The next request goes out on a new connection."""
-        for connection in self._connections.values():
-            connection.close()
+        while self._clients:
+            self._clients.popitem()[1].close()
 
-    def post(self, body: bytes, name: str, meanwhile: Callable[[], None] | None) -> Answer:
-        """Give an answer with a status of 2xx or 500. `name` is the request's, for messages.
+    def post(self, body: bytes, name: str) -> tuple[int, bytes]:
+        """Give a status of 2xx or 500, and its body. `name` is the request's, for messages.
 
         Raises `ConnectionLost`, `TimeoutError` if the server had all of the time-out and did not
-        answer, or `LinkDown`. The time that `meanwhile` takes is not the server's.
+        answer, or `LinkDown`.
         """
-        url, deadline = self._url, time.monotonic() + self._timeout
-        redirects, least_wait, busy = 0, _FIRST_WAIT, None
+        self._name, self._deadline = name, time.monotonic() + self._timeout
+        url, redirects, least_wait, busy = self._url, 0, 0.05, None
         while True:
-            connection = self._send(url, body, deadline)
-            if meanwhile:
-                paused = time.monotonic()
-                meanwhile()
-                deadline, meanwhile = deadline + time.monotonic() - paused, None
             try:
-                answer = connection.receive(deadline)
-            except TimeoutError:
-                if busy:
-                    raise self._still_busy(busy, name) from None
-                raise
-            if "Set-Cookie" in answer.headers:
-                response: Any = answer
-                self._cookies.extract_cookies(response, Request(url))
-            if 200 <= answer.status < 300 or answer.status == CRASH:
-                return answer
-            if answer.status in _REDIRECTS:
-                if (redirects := redirects + 1) > _MOST_REDIRECTS:
-                    raise self._stop(answer, name, "The redirects go round in a loop.")
-                url = self._next_url(url, answer, name)
-            elif answer.status in _BUSY:
-                wait = max(least_wait, _retry_after(answer))
-                if time.monotonic() + wait >= deadline:
-                    raise self._still_busy(answer, name)
+                answer, said = self._send(url, body)
+            except httpx.TimeoutException:
+                raise busy or TimeoutError from None
+            status = answer.status_code
+            if answer.is_success or status == CRASH:
+                return status, said
+            wait = max(least_wait, _retry_after(answer.headers))
+            if status in (307, 308) and answer.next_request and redirects < _MOST_REDIRECTS:
+                url, redirects = answer.next_request.url.copy_with(userinfo=b""), redirects + 1
+            elif status in (429, 503) and wait < self._time_left():
                 time.sleep(wait)
-                busy, least_wait = answer, min(2 * least_wait, 1.0)
+                busy, least_wait = self._stop(answer, said), min(2 * least_wait, 1.0)
             else:
-                left_home = Origin.of(url) != self._home and answer.status in (401, 403)
-                advice = f"It came from {Origin.of(url)}, to which your headers are not sent on."
-                raise self._stop(answer, name, advice if left_home else None)
+                raise self._stop(answer, said)
 
-    def _send(self, url: str, body: bytes, deadline: float) -> Connection:
-        origin = self._home if url == self._url else Origin.of(url)
-        if origin not in self._connections:
-            self._connections[origin] = Connection(origin)
-        headers = self._headers if origin == self._home else _USUAL_HEADERS
-        if len(self._cookies):
-            self._cookies.add_cookie_header(request := Request(url))
-            if cookies := _joined(headers.get("Cookie", ""), request.get_header("Cookie", "")):
-                headers = headers | {"Cookie": cookies}
-        self._connections[origin].send(url, headers, body, deadline)
-        return self._connections[origin]
+    def said_in(self, body: bytes) -> str:
+        """The body as one line of text, without secrets."""
+        return " ".join(self._secrets.hide(body.decode("utf-8", "replace")).split())
 
-    def _next_url(self, url: str, answer: Answer, name: str) -> str:
-        with suppress(InputError, ValueError):
-            if location := answer.headers.get("Location"):
-                return split_login(require_url(urljoin(url, location.replace(" ", "%20"))))[0]
-        raise self._stop(answer, name, "Its Location is no http:// or https:// URL.")
+    def _send(self, url: httpx.URL, body: bytes) -> tuple[httpx.Response, bytes]:
+        """A body over the limit is cut off soon after it."""
+        said, self._is_sent = bytearray(), False
+        try:
+            with closing(self._client(url).send(self._request(url, body), stream=True)) as answer:
+                for chunk in answer.iter_bytes():
+                    said += chunk
+                    if len(said) > MAX_BYTES:
+                        break
+        except (httpx.RequestError, httpx.InvalidURL, ValueError, ImportError) as error:
+            if not self._is_sent:
+                way = f" through the {url.scheme.upper()}_PROXY" if _proxy_for(url) else ""
+                problem = self._secrets.hide(f"{_origin(url)}{way}: {_cause(error)}")
+                raise LinkDown(f"No connection to {printable(problem, 1000)}") from None
+            raise error if isinstance(error, httpx.TimeoutException) else ConnectionLost from None
+        has_no_length = not {"content-length", "transfer-encoding"} & answer.headers.keys()
+        if has_no_length and answer.status_code == 200 and (not said or is_cut_off(bytes(said))):
+            raise ConnectionLost  # only the end of the connection marks the end of such a body
+        return answer, bytes(said)
 
-    def _still_busy(self, answer: Answer, name: str) -> LinkDown:
-        advice = f"The wait would outlast the --timeout of {self._timeout:g} s; allow more."
-        return self._stop(answer, name, advice)
+    def _client(self, url: httpx.URL) -> httpx.Client:
+        if (origin := _origin(url)) not in self._clients:
+            self._clients[origin] = httpx.Client(
+                cookies=self._cookies,
+                verify=_tls(ssl.get_default_verify_paths()),
+                proxy=_proxy_for(url),
+                trust_env=False,
+                limits=_LIMITS,
+                event_hooks={"response": [self._check_location]},
+            )
+        return self._clients[origin]
 
-    def _stop(self, answer: Answer, name: str, advice: str | None) -> LinkDown:
-        text = f"The server answered {name} with the status {status_name(answer.status)}"
+    def _request(self, url: httpx.URL, body: bytes) -> httpx.Request:
+        request = httpx.Request("POST", url, content=body, cookies=self._cookies)
+        headers = self._headers if _origin(url) == _origin(self._url) else _USUAL_HEADERS
+        cookies = _joined(headers.get("Cookie", ""), request.headers.get("Cookie", ""))
+        request.headers.update(headers | ({"Cookie": cookies} if cookies else {}))
+        timeout = httpx.Timeout(max(0.001, self._time_left())).as_dict()
+        as_typed = self._as_typed if url is self._url else {}
+        request.extensions = {"timeout": timeout, "trace": self._watch, **as_typed}
+        return request
+
+    def _watch(self, event: str, details: dict[str, Any]) -> None:
+        """httpx calls this at each stage of a request."""
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            stream = details["return_value"]
+            stream.read = partial(self._read, stream.read, stream.get_extra_info("socket"))
+        elif event.endswith("send_request_body.started"):
+            self._is_sent = details["request"].method == b"POST"  # not a proxy's CONNECT
+
+    def _read(self, read: Any, sock: socket.socket, size: int, timeout: float) -> Any:
+        """httpx would give each read all of the time-out, so an answer could trickle for ever."""
+        if (left := self._time_left()) <= 0:
+            raise httpx.ReadTimeout("timed out")
+        if _QUICK_ACK:  # or a server that sends its headers apart waits 40 ms to send the body
+            with suppress(OSError):
+                sock.setsockopt(socket.IPPROTO_TCP, _QUICK_ACK, 1)
+        return read(min(size, _LARGEST_READ), left)
+
+    def _time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def _check_location(self, answer: httpx.Response) -> None:
+        """httpx would report a bad one as it does a lost connection."""
+        if answer.has_redirect_location:
+            try:
+                require_url(str(answer.url.join(httpx.URL(answer.headers["Location"]))))
+            except (InputError, httpx.InvalidURL, ValueError):
+                raise self._stop(answer, b"") from None
+
+    def _stop(self, answer: httpx.Response, body: bytes) -> LinkDown:
+        status, origin = answer.status_code, _origin(answer.url)
+        text = f"The server answered {self._name} with the status {status_name(status)}"
         if location := answer.headers.get("Location"):
             text += f", to {printable(self._secrets.hide(location))}"
-        if not is_web_page(answer.body) and (said := self.said_in(answer)):
+        if not is_web_page(body) and (said := self.said_in(body)):
             text += f": {printable(said)}"
-        return LinkDown(f"{text.rstrip('.')}. {advice or _ADVICE.get(answer.status, '')}".strip())
-
-    def said_in(self, answer: Answer) -> str:
-        """The body as one line of text, without secrets."""
-        return " ".join(self._secrets.hide(answer.body.decode("utf-8", "replace")).split())
+        advice = next((each for statuses, each in _ADVICE.items() if status in statuses), "")
+        if status in (401, 403) and origin != _origin(self._url):
+            advice = f"It came from {self._secrets.hide(origin)}, which is not sent your headers."
+        return LinkDown(f"{text.rstrip('.')}. {advice}".strip())
 
 
 def status_name(status: int) -> str:
@@ -143,12 +192,57 @@ def is_web_page(body: bytes) -> bool:
     return body.lstrip().startswith(b"<")
 
 
-def _retry_after(answer: Answer) -> float:
+def _origin(url: httpx.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def _is_local(url: httpx.URL) -> bool:
+    with suppress(ValueError):
+        return (address := ip_address(url.host)).is_loopback or address.is_unspecified
+    return f".{url.host.rstrip('.')}".endswith(".localhost")
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    proxy = None if _is_local(url) else getproxies().get(url.scheme)
+    if not proxy or proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+@cache
+def _tls(_: ssl.DefaultVerifyPaths) -> ssl.SSLContext:
+    """Reading the trusted certificates takes far longer than a request."""
+    return ssl.create_default_context()
+
+
+def _cause(error: BaseException) -> str:
+    match error:
+        case ssl.SSLCertVerificationError():
+            return (
+                f"its certificate is not trusted ({error.verify_message}). To trust one of your"
+                " own, name its file in the environment variable SSL_CERT_FILE."
+            )
+        case ssl.SSLError():
+            return f"no https connection came about ({error.reason}). Does it speak plain http?"
+        case ConnectionRefusedError():
+            return "the connection was refused. Is the server running, and on this port?"
+        case socket.gaierror():
+            return "the host's name is not known."
+        case httpx.InvalidURL() | ValueError() | ImportError():  # its text may hold a password
+            return "the proxy's URL must be like http://host:port."
+        case httpx.TimeoutException():
+            return "it was not accepted within the time-out."
+        case _ if error.__context__ and not isinstance(error, OSError):
+            return _cause(error.__context__)
+    return f"{error}."
+
+
+def _retry_after(headers: httpx.Headers) -> float:
     """Seconds. A date is read by the server's own clock, if it gives that."""
-    value = answer.headers.get("Retry-After", "")
+    value = headers.get("Retry-After", "")
     with suppress(ValueError):
         return float(value)
-    then, now = parsedate_tz(value), parsedate_tz(answer.headers.get("Date", ""))
+    then, now = parsedate_tz(value), parsedate_tz(headers.get("Date", ""))
     with suppress(ValueError, OverflowError):
         return mktime_tz(then) - (mktime_tz(now) if now else time.time()) if then else 0
     return 0

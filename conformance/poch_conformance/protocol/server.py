@@ -11,10 +11,15 @@ from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.address import Headers
 from poch_conformance.protocol.child import MAX_LOSSES
 from poch_conformance.protocol.codec import decode_reply, encode_request, name_request, table_after
-from poch_conformance.protocol.connection import Answer, ConnectionLost
 from poch_conformance.protocol.link import GameLost, LinkDown
 from poch_conformance.protocol.losses import Losses
-from poch_conformance.protocol.posting import CRASH, Poster, is_web_page, status_name
+from poch_conformance.protocol.posting import (
+    CRASH,
+    ConnectionLost,
+    Poster,
+    is_web_page,
+    status_name,
+)
 from poch_conformance.protocol.redaction import Secrets
 from poch_conformance.protocol.states import state_in
 from poch_conformance.version import PROTOCOL_VERSION
@@ -66,6 +71,8 @@ class ServerLink:
         if self._down:
             raise LinkDown(self._down)
         self.sent += 1
+        if self.meanwhile:
+            self.meanwhile()
         try:
             reply = self._ask(request)
         except GameLost:
@@ -74,8 +81,7 @@ class ServerLink:
         except BaseException as error:  # after Ctrl-C the reply may still come
             self.close()
             if isinstance(error, LinkDown):
-                self._down = self._secrets.hide(str(error))
-                raise LinkDown(self._down) from None
+                self._down = str(error)
             raise
         if type(reply) is msg.Broken and not reply.salvaged:
             self._game = []
@@ -108,7 +114,7 @@ class ServerLink:
                         if _outcome(self._exchange(*at)) != _outcome(earlier[step].reply):
                             raise GameLost(_GAME_LOST)
                     at = request, len(earlier)
-                return self._exchange(*at, None if attempt else self.meanwhile)
+                return self._exchange(*at)
             except ConnectionLost:
                 if self._losses.lost_again(*at, self._last_id):
                     if at[0] is request:
@@ -121,26 +127,24 @@ class ServerLink:
             raise LinkDown("The connection to the server is lost again and again.")
         raise GameLost(_GAME_LOST)
 
-    def _exchange(
-        self, request: msg.Request, step: int, meanwhile: Callable[[], None] | None = None
-    ) -> msg.Reply:
+    def _exchange(self, request: msg.Request, step: int) -> msg.Reply:
         request.id = self._last_id = self._last_id + 1
         if request.id <= self._wary_until:
             self._poster.hang_up()
         try:
-            answer = self._poster.post(encode_request(request), name_request(request), meanwhile)
+            status, body = self._poster.post(encode_request(request), name_request(request))
         except TimeoutError:
             return self._blame_for_silence(request)
         self._losses.answered(request, step)
-        reply = self._secrets.hide_in_reply(self._reply_in(answer, request))
+        reply = self._secrets.hide_in_reply(self._reply_in(status, body, request))
         self._players = table_after(request, reply, self._players)
         return reply
 
-    def _reply_in(self, answer: Answer, request: msg.Request) -> msg.Reply:
-        body = self._secrets.hide_in_body(answer.body)
-        if answer.status == CRASH:
+    def _reply_in(self, status: int, body: bytes, request: msg.Request) -> msg.Reply:
+        body = self._secrets.hide_in_body(body)
+        if status == CRASH:
             said = jsonline.fields_of(body).get("error")
-            text = said if isinstance(said, str) else self._poster.said_in(answer)
+            text = said if isinstance(said, str) else self._poster.said_in(body)
             error = f"status {status_name(CRASH)}: {text}".removesuffix(": ")
             body = json.dumps({"id": request.id, "error": error[:10_000]}).encode()
         reply = decode_reply(request, body, self._players)
