@@ -104,7 +104,16 @@ def test_the_other_commands_name_the_status_too(words, capsys):
 def test_findings_from_before_such_a_status_are_kept():
     with serving(lambda c: c.number > 400 and c.answer(502), modern(ANTE_FAULT)) as site:
         status, report = check(site.url, requests=1000)
-    assert (status, broken(report)) == (1, ["2.1"]) and "502 Bad Gateway" in report["partial"]
+    assert (status, broken(report)) == (2, ["2.1"]) and "502 Bad Gateway" in report["partial"]
+
+
+def test_such_a_status_ends_the_run_while_a_finding_is_shrunk_too():
+    with serving(engine=modern(ANTE_FAULT)) as calm:
+        assert check(calm.url)[0] == 1
+    last = len(calm.seen)
+    with serving(lambda c: c.number == last and c.answer(502), modern(ANTE_FAULT)) as site:
+        status, report = check(site.url)
+    assert (status, broken(report)) == (2, ["2.1"]) and "502 Bad Gateway" in str(report)
 
 
 def test_a_refused_connection_is_named():

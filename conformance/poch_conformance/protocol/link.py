@@ -1,5 +1,6 @@
 """The suite's end of a conversation with an adapter, wherever the adapter runs."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -12,6 +13,11 @@ class LinkDown(Exception):
 
 class GameLost(LinkDown):
     """The game in play cannot go on, and nobody is to blame. The link can take a `new`."""
+
+
+def ended_by_status(*reasons: str | None) -> bool:
+    """Whether one of these texts is the `LinkDown` for an HTTP status that ends a run (9.16)."""
+    return any(re.search("The server answered .+ with the status ", each or "") for each in reasons)
 
 
 class Link(Protocol):

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import attrs
 
+from poch_conformance.protocol.link import ended_by_status
 from poch_conformance.protocol.messages import Exchange, State
 from poch_ref import Game, RuleSet
 
@@ -146,4 +147,6 @@ class Result:
 
     @property
     def exit_status(self) -> int:
+        if not self.passed and ended_by_status(self.partial, *self.notes):
+            return 2
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
