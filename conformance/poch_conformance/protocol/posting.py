@@ -63,9 +63,9 @@ class Poster:
         self._clients: dict[str, httpx.Client] = {}  # by origin
         self._name, self._deadline, self._is_sent = "", 0.0, False  # of the request under way
         # httpx would shorten a path such as /a/../b. A "target" prevents that, but breaks proxies.
-        path = urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl()
-        is_dotted = "/." in path and not _proxy_for(self._url)
-        self._as_typed = {"target": quote(path, punctuation).encode()} if is_dotted else {}
+        _, _, path, query, _ = urlsplit(url)
+        target = quote(f"{path}?{query}" if query else path, punctuation).encode()
+        self._as_typed = {"target": target} if "/." in path and not _proxy_for(self._url) else {}
 
     def hang_up(self) -> None:
         """The next request goes out on a new connection."""
