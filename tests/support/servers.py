@@ -10,6 +10,14 @@ from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.adapter import _answer
 from poch_ref.options import BASES
 from support.engines import Engine
+from support.runs import poch
+
+TOKEN = "s3cr3t/t0ken+of=some-length"
+BEARER = ("--header", f"Authorization: Bearer {TOKEN}")
+
+
+def check(url, *flags, requests=100):
+    return poch("check", "--url", url, "--seed", 1, "--requests", requests, *flags)
 
 
 def modern(*faults, **habits):

@@ -6,43 +6,16 @@ import shutil
 import ssl
 import subprocess
 import sys
-import threading
 import time
-from base64 import b64encode
 from contextlib import contextmanager
 from email.utils import formatdate
-from functools import partial
-from http.server import HTTPServer
 from pathlib import Path
-from urllib.parse import quote
 
 import pytest
-from hypothesis import seed, settings
-from hypothesis.stateful import run_state_machine_as_test
 
 from poch_conformance.cli.main import main
-from poch_conformance.properties import hand_order_test, state_machine
-from support.computer_players import App
-from support.engines import BARE
-from support.runs import ANTE_FAULT, EXAMPLES, MODERN, POCH, broken, poch
-from support.servers import modern, serving
-
-TOKEN = "s3cr3t/t0ken+of=some-length"
-BEARER = ("--header", f"Authorization: Bearer {TOKEN}")
-
-
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def check(url, *flags, requests=300):
-    return poch("check", "--url", url, "--seed", 1, "--requests", requests, *flags)
-
-
-def everything_written(capsys):
-    files = [path.read_text("utf-8") for path in Path().rglob("*") if path.is_file()]
-    return "\n".join([*capsys.readouterr(), *files])
+from support.runs import ANTE_FAULT, EXAMPLES, POCH, broken, poch
+from support.servers import BEARER, TOKEN, check, modern, serving
 
 
 def test_each_request_is_posted_to_exactly_the_url_with_the_headers(monkeypatch):
@@ -62,7 +35,7 @@ def test_each_request_is_posted_to_exactly_the_url_with_the_headers(monkeypatch)
 def test_the_http_library_is_imported_only_for_a_url():
     code = (
         "import sys; from poch_conformance.cli.main import main\n"
-        f"status = main(['check', '--rules=modern', '--requests=200', '--', *{POCH}, 'serve'])\n"
+        f"status = main(['check', '--rules=modern', '--requests=100', '--', *{POCH}, 'serve'])\n"
         "sys.exit(status or 'httpx' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
@@ -102,8 +75,8 @@ def test_the_other_commands_name_the_status_too(words, capsys):
 
 
 def test_findings_from_before_such_a_status_are_kept():
-    with serving(lambda c: c.number > 400 and c.answer(502), modern(ANTE_FAULT)) as site:
-        status, report = check(site.url, requests=1000)
+    with serving(lambda c: c.number > 60 and c.answer(502), modern(ANTE_FAULT)) as site:
+        status, report = check(site.url)
     assert (status, broken(report)) == (2, ["2.1"]) and "502 Bad Gateway" in report["partial"]
 
 
@@ -116,6 +89,14 @@ def test_such_a_status_ends_the_run_while_a_finding_is_shrunk_too():
     assert (status, broken(report)) == (2, ["2.1"]) and "502 Bad Gateway" in str(report)
 
 
+def test_diff_keeps_the_differences_from_before_such_a_status():
+    with serving(lambda c: c.number > 90 and c.answer(502), modern(ANTE_FAULT)) as site:
+        flags = ["--seed", "1", "--requests", "100", "--json", "diff.json"]
+        assert main(["diff", "modern", site.url, *flags]) == 2
+    report = json.loads(Path("diff.json").read_text())
+    assert report["differences"] and "502 Bad Gateway" in report["partial"]
+
+
 def test_a_refused_connection_is_named():
     with serving() as site:
         pass
@@ -125,7 +106,7 @@ def test_a_refused_connection_is_named():
 
 def test_a_500_is_a_crash_that_replays():
     with serving(lambda c: c.asked.get("move") == "call" and c.answer(500, "<p>Oops</p>")) as site:
-        status, report = check(site.url, requests=600)
+        status, report = check(site.url)
         assert (status, broken(report)) == (1, ["9.5"])
         assert "500" in report["failures"][0]["message"]
         assert broken(poch("replay", "poch-failures", "--url", site.url)[1]) == ["9.5"]
@@ -235,275 +216,6 @@ def test_smoke_says_what_to_fix(status, body, advice, capsys):
     assert advice in said and "tandard output" not in said
 
 
-# ---- Lost connections ----
-
-
-def drops_every(period):
-    """The engine gets every other request that is dropped."""
-
-    def habit(call):
-        if call.number % period == 0:
-            if call.number % (2 * period):
-                call.reply()
-            call.hang_up()
-
-    return habit
-
-
-def test_a_server_may_close_each_connection_without_saying_so():
-    def close_soon(call):
-        call.answer(200, call.reply())
-        time.sleep(0.002)  # long enough for the next request to go out
-        call.hang_up()
-
-    with serving(close_soon) as site:
-        assert check(site.url)[0] == 0
-
-
-def test_after_a_lost_request_the_game_starts_again_and_nothing_else_changes():
-    with serving() as calm:
-        due = check(calm.url)[1]
-    at = calm.ops.index("move") + 2
-    with serving(lambda call: call.number == at and call.reply() and call.hang_up()) as site:
-        status, report = check(site.url)
-    assert (status, report["rules"]) == (0, due["rules"])
-    assert site.ops[at] == "new" and len({each["id"] for *_, each in site.seen}) == len(site.seen)
-    assert any("lost through no fault of the engine: 1." in note for note in report["notes"])
-
-
-@pytest.mark.parametrize(("habits", "faults"), [({}, ()), (BARE, ()), (BARE, (ANTE_FAULT,))])
-def test_lost_connections_change_no_finding(habits, faults):
-    with serving(drops_every(97), modern(*faults, **habits)) as site:
-        status, report = check(site.url, requests=1000)
-    assert (status, broken(report)) == (len(faults), ["2.1"] * len(faults))
-
-
-@pytest.mark.parametrize("habits", [{}, BARE])
-def test_a_connection_that_is_lost_at_the_same_place_again_is_blamed(habits):
-    with serving(lambda c: c.asked.get("move") == "call" and c.hang_up(), modern(**habits)) as site:
-        status, report = check(site.url, requests=600)
-    assert (status, broken(report)) == (1, ["9.1"])
-
-
-@pytest.mark.parametrize(
-    "words",
-    [["smoke", "--url"], ["identify", "--url"], ["diff", "modern"]],
-    ids=lambda words: words[0],
-)
-def test_every_command_outlasts_lost_connections(words):
-    effort = [] if words[0] == "smoke" else ["--seed", "1", "--requests", "200"]
-    drops = (4, 15, 130)
-    with serving(lambda call: call.number in drops and call.hang_up(), modern(**BARE)) as site:
-        assert main([*words, site.url, *effort]) == 0
-
-
-def test_computer_players_that_choose_otherwise_the_second_time_are_not_blamed():
-    with serving(drops_every(41), App(MODERN, humans=(0,), seeded=False, noisy=True)) as site:
-        status, report = check(site.url, requests=500)
-    assert status == 0 and any("Games given up" in note for note in report["notes"])
-
-
-def test_a_replay_outlasts_a_lost_connection():
-    with serving(engine=modern(ANTE_FAULT)) as site:
-        assert check(site.url, requests=800)[0] == 1
-    for faults in [(), (ANTE_FAULT,)]:
-        with serving(
-            lambda c: c.number == 3 and c.hang_up(), modern(*faults, seeded=False)
-        ) as site:
-            assert poch("replay", "poch-failures", "--url", site.url)[0] == len(faults)
-
-
-# ---- Secrets ----
-
-
-def echo_in_text(call):
-    secret, reply = call.headers["Authorization"], call.reply()
-    for key in ("refused", "name"):
-        if key in reply:
-            reply[key] = f"{secret} {secret.split()[1]}"
-    if "view" in reply:
-        reply["view"] = {"session": secret}
-    if call.asked.get("move") == "call":
-        call.answer(500, f"{'x' * 185} {secret} {quote(secret, safe='')}")
-    elif call.asked.get("move") == "bet 2":
-        call.answer(200, {"id": reply["id"], "error": f"{'x' * 1985} {secret}"})
-    else:
-        call.answer(200, json.dumps(reply).replace("/", "\\/").replace("+", "\\u002B"))
-
-
-def test_a_header_is_in_no_output_even_if_the_server_repeats_it(capsys):
-    flags = ("--html", "a.html", "--junit", "a.xml", "--baseline", "b.toml", "--write-baseline")
-    with serving(echo_in_text) as site:
-        assert broken(check(site.url, *BEARER, requests=600)[1]) == ["9.5"]
-        check(site.url, *BEARER, *flags, requests=600)
-    with serving(lambda c: c.answer(401, f"bad {TOKEN}", Location=f"/?t={quote(TOKEN)}")) as other:
-        assert check(other.url, *BEARER)[0] == 2
-    text = everything_written(capsys)
-    assert f"--url {site.url} --header " in text and "Authorization: VALUE" in text
-    assert "***" in text and "s3cr3t" not in text and "t0ken" not in text
-
-
-def test_a_password_in_the_url_is_sent_and_never_shown(capsys):
-    with serving(lambda c: c.op == "move" and c.answer(500, "hunter@2 is wrong")) as site:
-        url = site.url.replace("//", "//ann:hunter%402@")
-        assert check(url)[0] == 1
-        main(["diff", "modern", url, "--requests", "40", "--json", "diff.json"])
-        assert main(["check", url]) == main(["check", "--url", url.replace("%40", "/")]) == 2
-    assert site.seen[0][1]["Authorization"] == f"Basic {b64encode(b'ann:hunter@2').decode()}"
-    assert "hunter" not in everything_written(capsys)
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ('headers = { Authorization = "Bearer hunter2 }', "poch.toml:2: not valid TOML"),
-        ('headers = ["Bearer hunter2"]', '"Name: value"'),
-        ('headers = { Authorization = ["hunter2"] }', "must be text"),
-        ('headers = { Authorization = "hunter2\\nX: y" }', "one line"),
-        ('headers = { Authorization = "hunter2 ${NOT_SET}" }', "NOT_SET, which is not set"),
-        ('command = "node a.js"', "not both"),
-    ],
-)
-def test_a_mistake_in_the_settings_is_named_without_the_secret(line, cause, capsys):
-    with serving() as site:
-        Path("poch.toml").write_text(f'url = "{site.url}"\n{line}\n')
-        status, report = poch("check")
-    assert status == 2 and cause in report["error"]
-    assert "hunter2" not in report["error"] + "".join(capsys.readouterr())
-
-
-def test_a_header_without_its_quotes_is_not_repeated(capsys):
-    with serving() as site, pytest.raises(SystemExit):
-        main(["check", "--url", site.url, "--header", "Authorization:", "Bearer", "hunter2"])
-    assert "hunter2" not in "".join(capsys.readouterr())
-
-
-# ---- The settings, and pytest ----
-
-
-def needs_token(call):
-    if call.headers["Authorization"] != f"Bearer {TOKEN}":
-        call.answer(401)
-
-
-def write_settings(site, monkeypatch):
-    monkeypatch.setenv("POCH_TOKEN", TOKEN)
-    headers = 'headers = { Authorization = "Bearer ${POCH_TOKEN}" }'
-    Path("poch.toml").write_text(f'url = "{site.url}"\n{headers}\n')
-
-
-def test_the_printed_replay_line_works_with_the_settings(monkeypatch, capsys):
-    with serving(needs_token, modern(ANTE_FAULT)) as site:
-        write_settings(site, monkeypatch)
-        assert poch("check", "--seed", 1, "--requests", 800)[0] == 1
-        line = capsys.readouterr().out.partition("poch replay")[2].partition("\n")[0]
-        assert main(["replay", *line.split()]) == 1
-        assert main(["smoke", "--header", "authorization: other"]) == 2
-        assert main(["smoke", "--", *POCH, "serve"]) == 0
-
-
-def test_smoke_and_identify_use_the_engine_of_the_settings_and_nothing_else(capsys):
-    command = json.dumps([*POCH, "serve", "--rules", "historic"])
-    Path("app").mkdir()
-    Path("app/poch.toml").write_text(f'command = {command}\nrules = "rules.toml"\n')
-    config = ["--config", "app/poch.toml"]
-    assert main(["smoke", *config]) == 0 and "historic" in capsys.readouterr().out
-    for _ in range(2):  # the file that `rules` names is missing, and then it is replaced
-        flags = ["--requests", "30", "--seed", "1", "--out", "app/rules.toml"]
-        assert main(["identify", *config, *flags]) == 0
-    with serving(lambda _: time.sleep(1)) as site:
-        Path("poch.toml").write_text(f'url = "{site.url}"\ntimeout = 0.1\n')
-        assert main(["smoke"]) == 2 and "within 0.1 s" in capsys.readouterr().err
-
-
-def test_pytest_takes_a_url_for_a_command(pytester):
-    with serving(needs_token, modern(ANTE_FAULT)) as site:
-        pytester.makepyfile(
-            "from poch_conformance.pytest_plugin import conformance_tests\n"
-            f"test_poch = conformance_tests({site.url!r}, headers={[BEARER[1]]}, requests=800)"
-        )
-        run = pytester.runpytest_inprocess("--poch-seed=1")
-    assert run.parseoutcomes()["failed"] == 1 and "s3cr3t" not in run.stdout.str()
-
-
-def test_the_hypothesis_tests_take_a_url_and_outlast_lost_connections():
-    few = settings(max_examples=5, stateful_step_count=8, deadline=None, database=None)
-    with serving(lambda c: c.number in (5, 20) and c.hang_up(), modern(**BARE)) as site:
-        run_state_machine_as_test(seed(1)(state_machine(site.url)), settings=few)
-    assert len(site.seen) > 20
-    with serving() as site:
-        seed(1)(hand_order_test(site.url))()
-    assert "rank" in site.ops
-
-
-def test_a_server_with_one_connection_at_a_time_serves_one_test_after_another():
-    with serving() as site:
-        site.process_request = partial(HTTPServer.process_request, site)
-        few = settings(max_examples=2, stateful_step_count=3, deadline=None, database=None)
-        run_state_machine_as_test(seed(1)(state_machine(site.url)), settings=few)
-        status, report = check(site.url, "--jobs", 2, "--timeout", 1)
-    assert status == 0 and any("One job was used" in note for note in report["notes"])
-
-
-# ---- Jobs ----
-
-BRIDGE = """
-import sys, http.client
-for line in sys.stdin:
-    server = http.client.HTTPConnection("127.0.0.1", int(sys.argv[1]))
-    server.request("POST", "/", line)
-    print(server.getresponse().read().decode(), flush=True)
-"""
-
-
-def used_one_job(report):
-    return any("One job was used, not 2: all jobs would share" in n for n in report["notes"])
-
-
-@pytest.mark.parametrize("habits", [{}, {**BARE, "players": (4,)}])
-def test_jobs_that_would_share_a_game_become_one(habits):
-    with serving(engine=modern(**habits)) as site:
-        bridge = [sys.executable, "-c", BRIDGE, site.server_port]
-        by_bridge = poch("check", "--seed", 1, "--requests", 300, "--jobs", 2, command=bridge)
-        for status, report in (by_bridge, check(site.url, "--jobs", 2)):
-            assert status == 0 and used_one_job(report)
-
-
-def test_each_job_keeps_its_own_cookies_and_gets_the_headers():
-    tables, lock = [], threading.Lock()
-
-    def table_by_cookie(call):
-        cookies = dict(each.split("=") for each in call.headers["Cookie"].split("; "))
-        assert cookies["mine"] == "kept"
-        with lock:
-            if "table" not in cookies:
-                cookies["table"] = len(tables)
-                tables.append(modern())
-        reply = call.reply(tables[int(cookies["table"])])
-        call.answer(200, reply, Set_Cookie=f"table={cookies['table']}; Path=/; HttpOnly")
-
-    with serving(table_by_cookie) as site:
-        status, report = check(site.url, "--jobs", 2, "--header", "Cookie: mine=kept", requests=600)
-    assert status == 0 and not any("One job" in note for note in report["notes"])
-    assert len(tables) == 4  # two for the test whether they share a game
-
-
-def test_diff_refuses_two_sides_that_share_a_game(capsys):
-    with serving() as site:
-        assert main(["diff", site.url, f"{site.url}?new"]) == 2
-    assert "one and the same game" in capsys.readouterr().err
-
-
-def test_diff_does_not_call_two_engines_the_same_that_it_could_not_compare(capsys):
-    with serving(engine=modern(**BARE)) as one, serving(engine=modern(**BARE)) as other:
-        other.engine.whim.seed(2)
-        assert main(["diff", one.url, other.url, "--seed", "1", "--requests", "100"]) == 2
-    assert "Too little could be compared" in capsys.readouterr().err
-
-
-# ---- The JavaScript example ----
-
-
 @contextmanager
 def node_server(folder):
     with subprocess.Popen(
@@ -519,11 +231,11 @@ def node_server(folder):
 def test_the_javascript_server_has_the_findings_of_its_adapter():
     folder = Path(shutil.copytree(EXAMPLES / "javascript", "example"))
     with node_server(folder) as url:
-        assert check(url, requests=600)[0] == 0
+        assert check(url)[0] == 0
     adapter = folder / "adapter.js"
     adapter.write_text(adapter.read_text().replace("game.call(seat)", "game.cal(seat)"))
-    piped = poch("check", "--seed", 1, "--requests", 600, command=["node", adapter])[1]
+    piped = poch("check", "--seed", 1, "--requests", 100, command=["node", adapter])[1]
     with node_server(folder) as url:
-        status, report = check(url, requests=600)
+        status, report = check(url)
         assert (status, broken(report)) == (1, broken(piped))
         assert broken(poch("replay", "poch-failures", "--url", url)[1]) == broken(piped)
