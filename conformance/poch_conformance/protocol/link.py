@@ -1,5 +1,6 @@
 """The suite's end of a conversation with an adapter, wherever the adapter runs."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -14,13 +15,18 @@ class GameLost(LinkDown):
     """The game in play cannot go on, and nobody is to blame. The link can take a `new`."""
 
 
+def ended_by_status(*reasons: str | None) -> bool:
+    """Whether one of these texts is the `LinkDown` for an HTTP status that ends a run (9.16)."""
+    return any(re.search("The server answered .+ with the status ", each or "") for each in reasons)
+
+
 class Link(Protocol):
     """Sends requests one at a time. `sent` counts them all, each `hello` too."""
 
     hello: Hello
     sent: int
     can_restart: bool  # False if `restart` leaves the engine with all that it remembers
-    meanwhile: Callable[[], None] | None  # work to do once a request is on its way
+    meanwhile: Callable[[], None] | None  # work for `ask`, at best while the engine thinks
 
     @property
     def notes(self) -> Sequence[str]:
