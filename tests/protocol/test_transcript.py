@@ -110,20 +110,24 @@ def test_a_file_cut_anywhere_is_read_up_to_there(path, game, layout, saved, data
         (TEXT[:-20], ":16: the line is cut off"),
         (TEXT[:-20] + "\n", ":16: the line is cut off"),
         ("\n".join(LINES[:15])[:-5], ":15: the line is cut off"),
-        ("\n".join(LINES[:15]), ":15: the last request has no reply"),
     ],
-    ids=["reply", "reply with newline", "request", "no reply"],
+    ids=["reply", "reply with newline", "request"],
 )
 def test_a_cut_is_named_with_its_line(path, game, text, words):
     exchanges, (named,) = read(path, text)
     assert exchanges == game[:-1] and named.startswith(f"{path}{words}")
 
 
+@pytest.mark.parametrize("lines", [14, 15])
+def test_a_file_that_ends_between_messages_is_whole(path, game, lines):
+    assert read(path, "\n".join(LINES[:lines])) == (game[:-1], [])
+
+
 @pytest.mark.parametrize(
     ("data", "words"),
     [
         *[(empty, "the file is empty") for empty in (b"", b" \n\n", b"\xef\xbb\xbf", b"[]")],
-        (LINES[0], ":1: the last request has no reply"),
+        (LINES[0], "holds no request with its reply"),
         (replaced(3, "starting a game"), ":3: the request is not JSON"),
         (replaced(4, LINES[3][:-9]), ":4: the line is cut off"),
         (TEXT + "done", ":17: the request is not JSON"),

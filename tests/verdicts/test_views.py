@@ -96,7 +96,7 @@ def card_inside_an_id(engine, seat):
 
 
 def noisy_hint(engine, seat):
-    return sum(card[0] == "A" for card in hidden(engine, seat)) + LOTS.random() / 2
+    return sum(card[0] == "K" for card in hidden(engine, seat)) + LOTS.random() / 2
 
 
 def seed_of_the_shuffle(engine, _):

@@ -174,7 +174,11 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
     del cases[CUT_SHORT]
     unexplained = [finding for each in every for finding in each.unexplained]
 
+    doubts = [doubt for survey in surveys.values() for doubt in survey.privacy.doubts()]
+
     def why(rule: str) -> str:
+        if rule == "2.13" and doubts:
+            return "; ".join(dict.fromkeys(doubts))
         return why_not_reached(rule, hello, surveys.values(), unexplained)
 
     unearned = [
@@ -190,7 +194,7 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
         why,
         error=f"The run stopped early: {partial}" if partial else _shortfall(hello, surveys),
         engine=_name(hello),
-        has_views="view" in hello.can,
+        asks_privacy="view" in hello.can or bool(doubts),
         cases=dict(cases),
         properties={name: cases[kind] for name, kind in _TESTED_BY.items() if cases[kind]} | cases,
         own_laws=plan.laws,

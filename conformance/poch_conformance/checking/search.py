@@ -186,6 +186,8 @@ class Search:
         share = _LEAST_OF_A_SHARE.get(name, _LEAST_PLAYED)
         if not task.may_end_early or spent[name] < share * self._budget / _ALL_SHARES:
             return False
+        if name == TWINS and survey.privacy.wants_more_views():
+            return False
         if task.leg or self._wrong or not self._session.can >= near_broke.NEEDS:
             return False
         survey.evidence.catch_up()

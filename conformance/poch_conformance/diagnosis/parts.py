@@ -91,7 +91,7 @@ def judge(
     return judged
 
 
-class Part(NamedTuple):
+class FilePart(NamedTuple):
     """These bytes of a file, to be judged by `rules`, or else as its `hello` says."""
 
     path: FilePath
@@ -110,7 +110,7 @@ def judge_in_parts(
         if len(cuts := _cuts(path, jobs)) > 2 and not laws.laws:  # a law may count across games
             first = next(read_transcript(Account(path)))
             hello = first if type(first.reply) is Hello else None
-            parts = [Part(path, *span, rules, laws, hello) for span in pairwise(cuts)]
+            parts = [FilePart(path, *span, rules, laws, hello) for span in pairwise(cuts)]
             # What only blame needs is kept only once there is a fault to blame.
             whole = _side_by_side(parts, quickly=True)
             is_clean = whole and not any(e.groups for e in whole.evidence_under.values())
@@ -135,7 +135,7 @@ def _cuts(path: FilePath, jobs: int) -> list[int]:
     return sorted({*cuts, size})
 
 
-def _side_by_side(parts: list[Part], *, quickly: bool) -> Judged | None:
+def _side_by_side(parts: list[FilePart], *, quickly: bool) -> Judged | None:
     work = partial(_judge_part, quickly=quickly)
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     gc.freeze()  # or the collector would make each worker copy the parent's memory
@@ -150,7 +150,7 @@ def _side_by_side(parts: list[Part], *, quickly: bool) -> Judged | None:
     return whole
 
 
-def _judge_part(part: Part, *, quickly: bool) -> Judged:
+def _judge_part(part: FilePart, *, quickly: bool) -> Judged:
     account = Account(part.path)
     referee = Referee(part.rules, part.laws, keeps_passages=not quickly)
     known = [part.hello] if part.hello and part.start else []
@@ -164,7 +164,7 @@ def _judge_part(part: Part, *, quickly: bool) -> Judged:
     return judged
 
 
-def _chunks(part: Part) -> Iterator[bytes]:
+def _chunks(part: FilePart) -> Iterator[bytes]:
     """Of what comes before the part, only the line ends, so that lines keep their numbers."""
     with Path(part.path).open("rb") as file:
         for start, stop, is_own in ((0, part.start, False), (part.start, part.stop, True)):

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import attrs
 
-from poch_conformance.privacy.noise import Noise
+from poch_conformance.privacy.noise import Noise, seconds_ahead
 from poch_conformance.privacy.parts import Part, Splitter, texts_in
 from poch_conformance.privacy.unpacking import NUMBER
 
 _LEFT_OUT = "(a time or an id)"
 _LONGEST_READ = 2000  # characters of one word
+_LEAST_TIME_APART = 1.0  # seconds; an honest engine may think a little longer in one game
 _SHORTEST_UNIQUE = 6  # two shorter numbers may be equal by chance, as two counters can be
 
 
@@ -62,17 +63,21 @@ class Comparison:
 
     @property
     def is_plain(self) -> bool:
-        """Whether a difference lies in the open, rather than in a time or an id."""
-        return any(each in self.ours.facts or each in self.theirs.facts for each in self.suspects)
+        """Whether a difference lies in the open, rather than in an id or a list in random order."""
+        return any(
+            each in self.ours.facts or each in self.theirs.facts or type(self.ours[each]) is float
+            for each in self.suspects
+        )
 
 
-class Run(NamedTuple):
+class ViewOfRun(NamedTuple):
     is_twin: bool
     view: object
     before_the_deal: object
+    received: float  # Unix time
 
 
-def compare(runs: Sequence[Run], noise: Noise) -> Comparison:
+def compare(runs: Sequence[ViewOfRun], noise: Noise) -> Comparison:
     """`runs` come in the order in which they were played."""
     views, earlier = [run.view for run in runs], [run.before_the_deal for run in runs]
     unchanging = set.intersection(*({*texts_in(view)} for view in views))
@@ -88,7 +93,8 @@ def compare(runs: Sequence[Run], noise: Noise) -> Comparison:
     for side in sides:
         noise.learn_clocks([list(trees[at].leaves()) for at in side])
     while True:
-        portraits = [_Painter(noise, own).portrait(t) for own, t in zip(ids, trees, strict=True)]
+        painters = (_Painter(noise, own, run.received) for own, run in zip(ids, runs, strict=True))
+        portraits = [each.portrait(tree) for each, tree in zip(painters, trees, strict=True)]
         ours, theirs = ([portraits[at] for at in side] for side in sides)
         varying = _varying(each.facts for each in ours) | _varying(each.facts for each in theirs)
         if not (shuffled := _only_shuffled(varying, ours, theirs) - noise.unordered):
@@ -119,6 +125,10 @@ def _differing(one: Portrait, other: Portrait) -> set[Fact]:
 def _tells_apart(fact: Fact, *sides: Sequence[Portrait]) -> bool:
     """It has one value on each side or, if it is a number, always a lower one on one side."""
     ours, theirs = ({each[fact] for each in side} for side in sides)
+    ours_ahead, theirs_ahead = ([n for n in side if type(n) is float] for side in (ours, theirs))
+    if len(ours_ahead) == len(ours) and len(theirs_ahead) == len(theirs):
+        gaps = min(ours_ahead) - max(theirs_ahead), min(theirs_ahead) - max(ours_ahead)
+        return max(gaps) >= _LEAST_TIME_APART
     if len(ours) == len(theirs) == 1:
         return True
     low, high = sorted(sorted(n for n in side if isinstance(n, Decimal)) for side in (ours, theirs))
@@ -135,8 +145,8 @@ def _plainest_first(facts: Iterable[Fact]) -> list[Fact]:
 
 
 class _Painter:
-    def __init__(self, noise: Noise, ids: set[object]) -> None:
-        self._noise, self._ids, self._portrait = noise, ids, Portrait()
+    def __init__(self, noise: Noise, ids: set[object], now: float) -> None:
+        self._noise, self._ids, self._now, self._portrait = noise, ids, now, Portrait()
         self._mentions = defaultdict[str, list[tuple[Part, int]]](list)  # each with its whole
 
     def portrait(self, tree: Part) -> Portrait:
@@ -181,6 +191,9 @@ class _Painter:
         portrait.clues[Fact(About.PATH, part.place, part.path)] = (
             Decimal(part.word) if is_amount else part.word
         )
+        if is_clock and (seconds := seconds_ahead(part.word, self._now)) is not None:
+            span = f"the time until {part.path}, in seconds,"
+            portrait.clues[Fact(About.PATH, part.place, span)] = round(seconds, 3)
         if is_id:
             ids.append(part)
             portrait.ids.append(part)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import attrs
 
 from poch_conformance.privacy.peeking import Peeks
+from poch_conformance.privacy.positions import Position
 from poch_conformance.referee.result import Failure
 from poch_conformance.text import printable
 
@@ -13,6 +14,7 @@ PHASES = {"bet": "betting", "play": "play-out"}
 OTHER_SEED, LATER_ROUND = "another seed", "a later round"  # kinds of twin, besides the phases
 
 _PARTS_NAMED = 3
+_ENOUGH_PAIRS = 400
 
 
 @attrs.define
@@ -21,6 +23,7 @@ class Privacy:
     uncompared: dict[str, str] = attrs.Factory(dict)  # by the place in the view: why
     card_ids: dict[str, str] = attrs.Factory(dict)  # the same, for ids that may stand for cards
     compared: Counter[str] = attrs.Factory(Counter)  # pairs of views, by kind of twin
+    positions: Counter[Position] = attrs.Factory(Counter)  # the same, by position
     peeks: Peeks = attrs.Factory(Peeks)
 
     def merge(self, other: "Privacy") -> None:
@@ -28,20 +31,29 @@ class Privacy:
         self.uncompared = other.uncompared | self.uncompared
         self.card_ids = other.card_ids | self.card_ids
         self.compared.update(other.compared)
+        self.positions.update(other.positions)
         self.peeks.merge(other.peeks)
 
     def failures(self) -> Iterator[Failure]:
         yield from self.leaks.values()
         yield from self.peeks.failures()
 
-    def why_no_pass(self, *, has_computer_players: bool) -> str | None:
-        """What was left out of the comparison, besides times and opaque ids."""
+    def wants_more_views(self) -> bool:
+        """Views with times and ids cost several runs for each pair, so their search goes on."""
+        return 0 < self.compared.total() < _ENOUGH_PAIRS and not self.leaks
+
+    def doubts(self) -> list[str]:
+        """What was seen that may be a leak, or had to be left out of the comparison."""
         doubts = self.uncompared | self.card_ids
         named = [f"`{printable(place)}` {why}" for place, why in doubts.items()]
         if more := len(named[_PARTS_NAMED:]):
             named[_PARTS_NAMED:] = [f"{more} more could not be compared either"]
-        if has_computer_players and (doubt := self.peeks.doubt()):
-            named.append(doubt)
+        return [*named, *self.peeks.doubts()]
+
+    def why_no_pass(self, *, has_computer_players: bool) -> str | None:
+        named = self.doubts()
+        if has_computer_players and self.peeks.are_too_few():
+            named.append("too few twin games to tell whether computer players use hidden cards")
         for phase, name in PHASES.items():
             if not self.compared[phase] and not named:
                 named.append(f"needs more requests, to compare views in the {name}")

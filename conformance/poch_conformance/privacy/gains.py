@@ -13,7 +13,7 @@ from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.referee.follow import forced_from
 from poch_ref import Bet, Call, Game, Move, NameSuit, Pass, Play
-from poch_ref.events import Noted
+from poch_ref.events import Noted, Paid
 from poch_ref.ranking import Strength, ranks_in_order, strength
 from poch_ref.state import Betting, Stops, Suits, ThirtyOne
 
@@ -29,6 +29,8 @@ class Measure(NamedTuple):
     def tells_apart(self, game: Game, twin: Game) -> bool:
         """Whether the seat to move has two moves of which each suits one of these games."""
         first, *others = _FOLD_OR_STAY if self.phase == "bet" else _options(game)
+        if self.phase == "ante":  # the first is to pay into no pool
+            others = [each for each in others if len(getattr(each, "pools", ())) == 1]
         return any(self.margin(game, twin, first, other) for other in others)
 
     def margin(self, game: Game, twin: Game, one: Move, other: Move) -> int:
@@ -49,11 +51,11 @@ def _in_betting(boldness: Callable[[Move], int], hands: Callable[[Game], Any]) -
     return Measure("bet", lead)
 
 
-def _in_play(outcome: Callable[[Game, Move], int]) -> Measure:
+def _by_outcome(phase: str, outcome: Callable[[Game, Move], int]) -> Measure:
     def lead(game: Game, twin: Game, one: Move, other: Move) -> int:
         return outcome(game, one) - outcome(game, other) + outcome(twin, other) - outcome(twin, one)
 
-    return Measure("play", lead)
+    return Measure(phase, lead)
 
 
 def _seat(game: Game) -> int:
@@ -94,6 +96,15 @@ def _settled(game: Game, move: Move) -> Game:
     """After the move, and the forced moves that follow it."""
     *_, last = forced_from(logic_of(game.table.rules), _after(game, move))
     return last
+
+
+def _pools_of_others(game: Game) -> frozenset[object]:
+    """Those that other seats would win in the sweepstake, if all paid into all pools."""
+    now = game
+    while now.phase == "ante":
+        now = _after(now, _options(now)[-1])
+    payments = (event for event in now.events if isinstance(event, Paid))
+    return frozenset(each.source for each in payments if each.target in _others(game))
 
 
 def _next_card_is_held(game: Game, move: Move) -> bool:
@@ -164,4 +175,11 @@ _OUTCOMES: dict[str, Callable[[Game, Move], int]] = {
 MEASURES = {
     f"{bold} goes with {held}": _in_betting(_BOLDNESS[bold], _HANDS[held])
     for bold, held in product(_BOLDNESS, _HANDS)
-} | {f"what they play goes with {name}": _in_play(each) for name, each in _OUTCOMES.items()}
+}
+MEASURES |= {
+    f"what they play goes with {name}": _by_outcome("play", outcome)
+    for name, outcome in _OUTCOMES.items()
+}
+MEASURES["the pools that they choose go with the trumps in the other hands"] = _by_outcome(
+    "ante", lambda game, move: len(_pools_of_others(game) & getattr(move, "pools", set()))
+)

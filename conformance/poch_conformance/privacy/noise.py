@@ -8,6 +8,8 @@ import re
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from itertools import pairwise
 
@@ -87,8 +89,23 @@ def _could_be_an_id(name: object) -> bool:
 def _is_time(part: Part) -> bool:
     if TIME.fullmatch(part.word) or _is_named_as_a_time(part.place, part.after):
         return True
-    number, now = float(part.word), time.time()
-    return any(abs(number / unit - now) < _NEAR_NOW for unit in (1, 10**3, 10**6, 10**9))
+    return _unix_time(float(part.word)) is not None
+
+
+def _unix_time(number: float) -> float | None:
+    """In seconds, if the number is near the present in some unit."""
+    seconds = (number / unit for unit in (1, 10**3, 10**6, 10**9))
+    return next((each for each in seconds if abs(each - time.time()) < _NEAR_NOW), None)
+
+
+def seconds_ahead(word: str, now: float) -> float | None:
+    """How far off a time is. A span counts as milliseconds, so that only a long one matters."""
+    with suppress(ValueError, OverflowError, OSError):
+        if not NUMBER.fullmatch(word):
+            return datetime.fromisoformat(word).timestamp() - now
+        moment = _unix_time(float(word))
+        return float(word) / 1000 if moment is None else moment - now
+    return None
 
 
 @lru_cache(maxsize=4096)

@@ -28,6 +28,7 @@ from poch_conformance.privacy.twins import (
     changes_between,
     knowledge,
     move_in,
+    phases_of,
     plays_alike,
     reshuffled,
 )
@@ -123,18 +124,16 @@ class Peeks:
                 count=won,
             )
 
-    def doubt(self) -> str | None:
-        """Why the computer players have not earned a pass."""
+    def doubts(self) -> Iterator[str]:
+        """Signs of peeking that are no proof."""
         winnings, (measure, _) = self.lead()
         if winnings >= _DOUBT:
-            return f"needs more requests, to tell whether computer players peek: it seems {measure}"
-        if self.steady:
-            return f"a computer player's move follows from cards that it may not see: {self.steady}"
-        if self.pairs.total() < _FEWEST_PAIRS:
-            return (
-                "too few twin games were played to tell whether computer players use hidden cards"
-            )
-        return None
+            yield f"needs more requests, to tell whether computer players peek: it seems {measure}"
+        elif self.steady:
+            yield f"a computer player's move follows from cards that it may not see: {self.steady}"
+
+    def are_too_few(self) -> bool:
+        return self.pairs.total() < _FEWEST_PAIRS
 
 
 class PeekSearch:
@@ -156,7 +155,7 @@ class PeekSearch:
             self._try_a_pair(sizes, self._next_aim())
             if found.lead()[0] >= _PROOF:
                 return
-            is_early = found.pairs.total() < _FEWEST_PAIRS and sent < started + budget * HEAD_START
+            is_early = found.are_too_few() and sent < started + budget * HEAD_START
             if is_early or (found.is_promising() and borrowed < budget * _MOST_BORROWED):
                 borrowed += link.sent - sent
             else:
@@ -164,8 +163,10 @@ class PeekSearch:
 
     def _next_aim(self) -> str:
         """A measure, more often one whose twins have brought different moves."""
-        rates = ((self._differed[name] + _HOPE) / (self._tried[name] + 1) for name in MEASURES)
-        return self._random.choices(list(MEASURES), [rate**2 for rate in rates])[0]
+        phases = phases_of(self._session.rules)
+        names = [name for name, each in MEASURES.items() if each.phase in phases]
+        rates = ((self._differed[name] + _HOPE) / (self._tried[name] + 1) for name in names)
+        return self._random.choices(names, [rate**2 for rate in rates])[0]
 
     def _try_a_pair(self, sizes: Sequence[int], aim: str) -> None:
         """The choice and the twin are picked without regard to the move, or the test would lean."""
@@ -185,12 +186,12 @@ class PeekSearch:
         new = msg.NewRequest(size, None, session.fresh_seed(), dealer=random.randrange(size))
         # A seat that comes to the showdown shows its hand, which leaves less to hide.
         bold = random.random() < (0.6 if phase == "bet" else 0.1)
-        players = Players("showdown" if bold else "quiet", random)
+        players, phases = Players("showdown" if bold else "quiet", random), phases_of(session.rules)
 
         def choose(game: Game, done: int) -> msg.PlayRequest | None:
             if not done:
                 return msg.DealRequest(*build_deal(game, random.choice(_CARDS), random)[:2])
-            if game.turn is None or (phase, game.phase) == ("bet", "play"):
+            if game.turn is None or phases.index(game.phase) > phases.index(phase):
                 return None
             return msg.MoveRequest(game.turn, move_text(players.choose(game, legal_moves(game))))
 

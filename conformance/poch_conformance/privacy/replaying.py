@@ -40,7 +40,7 @@ def played_again(
         for _ in islice(search.steps(_PEEKING_REQUESTS), _PEEKING_STEPS):
             pass
         session.evidence.checks[RULE] += found.peeks.pairs.total()
-        is_clear = not found.peeks.doubt()
+        is_clear = not any(found.peeks.doubts()) and not found.peeks.are_too_few()
     return list(found.failures()) or ([] if is_clear else None)
 
 

@@ -9,7 +9,7 @@ from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.protocol.messages import Hands
 from poch_conformance.protocol.notation import only_move
 from poch_conformance.protocol.states import same_hands
-from poch_ref import Game, Play
+from poch_ref import Game, Play, RuleSet
 from poch_ref.equipment import Card
 from poch_ref.events import Contested, Moved, Paid
 from poch_ref.ranking import best_set, ranks_in_order
@@ -18,6 +18,11 @@ RULE = "2.13"
 HEAD_START = 0.2  # of a check's requests, with which a test tries each kind of twin at once
 
 _TRIES = 12
+
+
+def phases_of(rules: RuleSet) -> tuple[str, ...]:
+    """Those of a round in which a seat has a choice, in their order."""
+    return ("ante", "bet", "play") if rules.ante == "chosen" else ("bet", "play")
 
 
 def knowledge(games: Sequence[Game], seat: int) -> list[object]:
@@ -75,7 +80,8 @@ def reshuffled(
     games: Sequence[Game], seat: int, kept: Collection[int | None], random: Random
 ) -> Iterator[Hands]:
     """Deals in which this seat's unseen cards lie otherwise, but for those of the `kept` seats."""
-    trump = games[0].round.trump  # those would change the sweepstake
+    # Other trumps would have changed the sweepstake, if it is over.
+    trump = None if games[-1].phase == "ante" else games[0].round.trump
     plain = [card for card in _unseen(games, {seat, *kept}) if card[1] != trump]
     while len(plain) > 2:
         yield _exchanged(games[0].hands, random.sample(plain, len(plain)))

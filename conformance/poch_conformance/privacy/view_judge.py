@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import attrs
 
 from poch_conformance.live.session import Session
-from poch_conformance.privacy.comparing import About, Comparison, Fact, Portrait, Run, compare
+from poch_conformance.privacy.comparing import About, Comparison, Fact, Portrait, ViewOfRun, compare
 from poch_conformance.privacy.findings import LATER_ROUND, OTHER_SEED, Privacy
 from poch_conformance.privacy.noise import IdWatch, Noise, is_named_as_a_seed
+from poch_conformance.privacy.positions import positions
 from poch_conformance.privacy.twins import RULE, changes_between
 from poch_conformance.privacy.viewing import Moment, Viewing, play_again
 from poch_conformance.protocol import messages as msg
@@ -20,6 +21,8 @@ from poch_conformance.text import printable
 _RUNS = [False, True, False, True, *(number.bit_count() % 2 == 1 for number in range(4, 40))]
 _LOOKS = (4, 6, 10, 18, len(_RUNS))  # the views are compared after so many runs
 _MOST_LEAKS = 4
+# Random ids and orders often tell twins apart by chance for a few runs, and each run costs a game.
+_LEADS_FOLLOWED, _THEN_ONE_GAME_IN = 6, 5
 _UNCOMPARED = "differs between runs of one game, and is neither a time nor an id"
 _UNREPEATED = "differs between twin games that could not be played again"
 _UNFINISHED = "differs between twin games, and more requests are needed to tell why"
@@ -33,13 +36,15 @@ class ViewJudge:
         self._session, self._found = session, found
         self.noise, self._ids = Noise(), IdWatch()
         self.wants_labels = False
+        self._games = self._false_leads = 0
 
     def judge(self, pairs: Sequence[tuple[Moment, Moment]]) -> None:
         """Moments of one game, each with its twin. Both are played again while a doubt is left."""
         pairs = [(one, other) for one, other in pairs if one.is_twin_of(other)]
-        for one, _ in (pair for pair in pairs if pair[0].text == pair[1].text):
-            self._count(one)
+        for one, other in (pair for pair in pairs if pair[0].text == pair[1].text):
+            self._count(one, other)
         trials = [[one, other] for one, other in pairs if one.text != other.text]
+        self._games += 1
         for runs in _LOOKS:
             self._play_until(runs, trials)
             trials = [moments for moments in trials if self._is_open(moments, runs)]
@@ -69,7 +74,9 @@ class ViewJudge:
         if len(moments) < runs and _is_shuffled(one):  # the seed does not fix the shuffle
             return False
         sides = zip(_RUNS, moments, strict=False)
-        views = [Run(side, each.view, each.before_the_deal) for side, each in sides]
+        views = [
+            ViewOfRun(side, each.view, each.before_the_deal, each.received) for side, each in sides
+        ]
         comparison = compare(views, self.noise)
         for place in [each for each, why in found.uncompared.items() if why == _UNFINISHED]:
             del found.uncompared[place]
@@ -85,11 +92,15 @@ class ViewJudge:
             if comparison.is_plain:
                 self._doubt(suspects[0].place, _UNREPEATED)
             return False
+        if suspects and runs == _LOOKS[0] and not comparison.is_plain:
+            self._false_leads += 1  # or else it is a leak, and the count no longer matters
+            if self._false_leads > _LEADS_FOLLOWED and self._games % _THEN_ONE_GAME_IN:
+                suspects = []
         is_new = comparison.varying and comparison.varying[0].place not in found.uncompared
         if not suspects and is_new and runs < _LOOKS[2]:  # more runs may show that it is an id
             return True
         if not suspects:
-            self._settle(comparison, one)
+            self._settle(comparison, one, other)
             return False
         is_likely = comparison.is_plain or runs >= _LOOKS[2]
         if is_likely and not self._is_news(suspects, one):
@@ -110,7 +121,7 @@ class ViewJudge:
         self.judge([(one, other)])
         return True
 
-    def _settle(self, comparison: Comparison, moment: Moment) -> None:
+    def _settle(self, comparison: Comparison, moment: Moment, twin: Moment) -> None:
         """Nothing tells the twins apart. What had to be left out, to find that?"""
         for fact in comparison.varying[:1]:
             self._doubt(fact.place, _UNCOMPARED)
@@ -119,13 +130,16 @@ class ViewJudge:
                 self._doubt(part.place, "is called a seed, and may be that of the shuffle")
         self._ids.note(comparison.ours.ids, moment.games, moment.viewing.seat)
         self._found.card_ids = dict(self._ids.doubts())
-        self._count(moment)
+        self._count(moment, twin)
 
-    def _count(self, moment: Moment) -> None:
+    def _count(self, moment: Moment, twin: Moment) -> None:
         self._session.evidence.checks[RULE] += 1
         game = moment.games[-1]
         self._found.compared[OTHER_SEED if _is_shuffled(moment) else game.phase] += 1
         self._found.compared[LATER_ROUND] += game.round.number > 1
+        hands = enumerate(zip(game.hands, twin.games[-1].hands, strict=True))
+        changed = (seat for seat, (ours, theirs) in hands if {*ours} != {*theirs})
+        self._found.positions.update(positions(game, moment.viewing.seat, changed))
 
     def _doubt(self, place: str, why: str) -> None:
         self._found.uncompared.setdefault(place, why)

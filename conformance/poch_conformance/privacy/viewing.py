@@ -1,6 +1,7 @@
 """Plays a game on an engine, and asks at some of its moments what one seat is shown."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -66,6 +67,7 @@ class Moment:
     steps: tuple[Step, ...]
     start: Game
     view: object
+    received: float = attrs.Factory(time.time)
 
     @cached_property
     def viewing(self) -> Viewing:

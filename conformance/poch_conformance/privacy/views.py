@@ -1,8 +1,9 @@
 """Makes up games and their twins, in which one seat must be shown the same."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import cycle
-from math import inf
+from math import fsum, inf
 from random import Random
 
 import attrs
@@ -10,12 +11,14 @@ from msgspec.structs import replace
 
 from poch_conformance.generate.deal_builders import build_deal
 from poch_conformance.generate.players import Players
-from poch_conformance.generate.scenarios import Situation
+from poch_conformance.generate.scenarios import Scenario, Situation
 from poch_conformance.generate.stacks import build_stacks
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
+from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.privacy.findings import LATER_ROUND, OTHER_SEED, PHASES, Privacy
-from poch_conformance.privacy.twins import HEAD_START, twin_hands
+from poch_conformance.privacy.positions import Position, positions
+from poch_conformance.privacy.twins import HEAD_START, phases_of, twin_hands
 from poch_conformance.privacy.view_judge import ViewJudge
 from poch_conformance.privacy.viewing import Moment, play_again, watch
 from poch_conformance.protocol import messages as msg
@@ -26,7 +29,9 @@ from poch_ref import Game
 NEEDS = frozenset(["view", "deal", "dealer"])
 
 _VIEWED = 3  # moments at the end of a game
+_MOVES = {"ante": (0, 1, 2), "bet": (0, 1, 2, 3, 4, 5, 7), "play": (0, 2, 3, 4, 5, 6, 11)}
 _TWINS = 2
+_CANDIDATES, _LONGEST_REHEARSAL = 8, 200  # games, and moves in each
 _FEWEST_PAIRS, _MOST_FIRST_GAMES = 3, 8
 _GAMES = Situation(
     0,
@@ -49,14 +54,15 @@ class ViewSearch:
         """Each step plays a game and its twins. The first tries each kind of twin."""
         link, found = self._session.link, self._found
         first_until = link.sent + budget * HEAD_START
-        for kind in (*PHASES, OTHER_SEED, LATER_ROUND):
+        phases = phases_of(self._session.rules)
+        for kind in (*phases, OTHER_SEED, LATER_ROUND):
             for _ in range(_MOST_FIRST_GAMES):
                 if link.sent >= first_until or found.leaks or not self._session.sizes:
                     break
                 self._try(kind)
                 if found.compared[kind] >= (1 if kind == OTHER_SEED else _FEWEST_PAIRS):
                     break
-        kinds = cycle([*PHASES, LATER_ROUND, *PHASES, OTHER_SEED])
+        kinds = cycle([*phases, LATER_ROUND, *PHASES, OTHER_SEED])
         while self._session.sizes:
             yield
             self._try(next(kinds))
@@ -65,7 +71,7 @@ class ViewSearch:
         if kind == OTHER_SEED:
             self._try_other_seed()
         else:
-            phase = kind if kind in PHASES else self._random.choice(["bet", "bet", "play"])
+            phase = self._random.choice(["bet", "bet", "play"]) if kind == LATER_ROUND else kind
             self._try_other_cards(self._any_game(phase, is_later=kind == LATER_ROUND))
         self._judge.noise.next_game()
 
@@ -87,7 +93,7 @@ class ViewSearch:
         """The engine shuffles. The twin has the same cards, but supplied, and another seed."""
         session = self._session
         players = self._random.choice(session.sizes[:2])
-        seat = self._any_seat(players)
+        seat = self._any_seat(players, self._random)
         dealer = (seat - 1) % players  # so that no computer player speaks first
         new = msg.NewRequest(players, None, session.fresh_seed(), dealer=dealer)
         first = watch(session, new, seat, _only_deal, self._looks)
@@ -98,55 +104,97 @@ class ViewSearch:
             if other := play_again(session, twin).get(at):
                 self._judge.judge([(one, other)])
 
-    def _any_seat(self, players: int) -> int:
+    def _any_seat(self, players: int, random: Random) -> int:
         seats = [s for s in range(players) if (players, s) not in self._seats_without_view]
-        return self._random.choice(seats or range(players))
+        return random.choice(seats or range(players))
 
     def _any_game(self, phase: str, *, is_later: bool) -> dict[int, Moment]:
-        """It ends some moves into this phase of round one or two. The last moments are viewed."""
-        session, random = self._session, self._random
+        """Of several games, the one that has, for its length, most positions not yet compared."""
+        seeds = [self._random.getrandbits(64) for _ in range(_CANDIDATES)]
+        seed = max(seeds, key=lambda each: self._novelty(self._script(phase, is_later, each)))
+        session, script = self._session, self._script(phase, is_later, seed)
+
+        def looks(game: Game, done: int) -> bool:
+            if not done:
+                return self._looks(game, 0)
+            is_fresh = type(session.step.exchange.reply) is msg.Dealt
+            is_news = not all(self._found.positions[each] for each in script.positions(game))
+            return is_news or script.is_worth_a_view(game, is_fresh)
+
+        new = replace(script.new, seed=session.fresh_seed())
+        moments = watch(session, new, script.seat, script.choose, looks)
+        request, reply, _ = session.step.exchange
+        if isinstance(request, msg.ViewRequest) and isinstance(reply, msg.Unsupported):
+            self._seats_without_view.add((new.players, script.seat))
+        return moments
+
+    def _script(self, phase: str, is_later: bool, seed: int) -> "_Script":
+        session, random = self._session, Random(seed)
         sizes = [size for size in session.sizes if size > 2][:3] or session.sizes
         sizes = session.sizes if random.random() < 0.15 else sizes
-        watching = is_later and session.rules.broke == "sits-out" and random.random() < 0.6
+        watching = is_later and session.rules.broke == "sits-out" and random.random() < 0.3
         situation = _SITTING_OUT if watching else _TWO_ROUNDS if is_later else _GAMES
         scenario = situation.scenario(sizes, random)
         size = scenario.players
         stacks = build_stacks(session.rules, size, scenario.stacks, random)
-        new = msg.NewRequest(size, None, session.fresh_seed(), stacks, None, scenario.dealer)
-        seat = stacks.index(min(stacks)) if watching and stacks else self._any_seat(size)
+        new = msg.NewRequest(size, None, None, stacks, None, scenario.dealer)
+        seat = stacks.index(min(stacks)) if watching and stacks else self._any_seat(size, random)
         hurry = phase == "play" and random.random() < 0.5
         players = Players("quiet" if hurry else scenario.styles[0], random)
-        left = random.choice([0, 1, 2, 3, 4, 5, 7] if phase == "bet" else [0, 2, 3, 4, 5, 6, 11])
+        return _Script(new, seat, scenario, players, random, phase, random.choice(_MOVES[phase]))
 
-        def choose(game: Game, _: int) -> msg.PlayRequest | None:
-            nonlocal left
-            if game.turn is None:
-                if game.phase == "over" or game.round.number > scenario.rounds:
-                    return None
-                return msg.DealRequest(*build_deal(game, scenario.cards[0], random)[:2])
-            left -= is_due(game)
-            if left < 0:
+    def _novelty(self, script: "_Script") -> float:
+        """The script is rehearsed on the reference, which costs the engine no request."""
+        logic, seen, requests = self._session.logic, set[Position](), _VIEWED
+        with suppress(*UNPLAYABLE):
+            game = logic.set_up(self._session.rules, script.new)
+            while requests < _LONGEST_REHEARSAL and (request := script.choose(game, 0)):
+                requests += 1
+                game = game if logic.veto(game, request) else logic.after(game, request)
+                seen |= script.positions(game)
+        return fsum(1 / (1 + self._found.positions[each]) ** 2 for each in seen) / requests
+
+
+@attrs.define
+class _Script:
+    """A game that ends when `left` more moves are made in this phase of its last round."""
+
+    new: msg.NewRequest
+    seat: int
+    scenario: Scenario
+    players: Players
+    random: Random
+    phase: str
+    left: int
+
+    def choose(self, game: Game, _: int) -> msg.PlayRequest | None:
+        random, seat = self.random, self.seat
+        if game.turn is None:
+            if game.phase == "over" or game.round.number > self.scenario.rounds:
                 return None
-            if game.turn == seat and left < _VIEWED and random.random() < 0.25:
-                card = random.choice([each for each in game.pack if each not in game.hands[seat]])
-                return msg.MoveRequest(seat, "bet 0" if game.phase == "bet" else f"play {card}")
-            return msg.MoveRequest(game.turn, move_text(players.choose(game, legal_moves(game))))
+            return msg.DealRequest(*build_deal(game, self.scenario.cards[0], random)[:2])
+        self.left -= self._is_due(game)
+        if self.left < 0:
+            return None
+        if game.turn == seat and self.left < _VIEWED and random.random() < 0.25:
+            card = random.choice([each for each in game.pack if each not in game.hands[seat]])
+            return msg.MoveRequest(seat, "bet 0" if game.phase == "bet" else f"play {card}")
+        return msg.MoveRequest(game.turn, move_text(self.players.choose(game, legal_moves(game))))
 
-        def is_due(game: Game) -> bool:
-            return game.round.number == scenario.rounds and game.phase in (phase, "play")
+    def positions(self, game: Game) -> set[Position]:
+        """Only those in the phase that is aimed at: a later showdown leaves little to hide."""
+        is_aimed_at = game.phase == self.phase and self._is_due(game)
+        return positions(game, self.seat, game.round.seats) if is_aimed_at else set()
 
-        def looks(game: Game, done: int) -> bool:
-            is_fresh = type(session.step.exchange.reply) is msg.Dealt
-            is_special = game.round.number == scenario.rounds and (is_fresh or game.turn == seat)
-            return (
-                (is_special or (left < _VIEWED and is_due(game))) if done else self._looks(game, 0)
-            )
+    def is_worth_a_view(self, game: Game, is_fresh: bool) -> bool:
+        is_last_round = game.round.number == self.scenario.rounds
+        is_special = is_last_round and (is_fresh or game.turn == self.seat)
+        return is_special or (self.left < _VIEWED and self._is_due(game))
 
-        moments = watch(session, new, seat, choose, looks)
-        request, reply, _ = session.step.exchange
-        if isinstance(request, msg.ViewRequest) and isinstance(reply, msg.Unsupported):
-            self._seats_without_view.add((size, seat))
-        return moments
+    def _is_due(self, game: Game) -> bool:
+        phases = phases_of(game.table.rules)
+        is_last_round = game.round.number == self.scenario.rounds
+        return is_last_round and game.phase in phases[phases.index(self.phase) :]
 
 
 def _only_deal(_: Game, done: int) -> msg.PlayRequest | None:

@@ -45,7 +45,7 @@ def read_transcript(
         if exchange := reader.take(line, text):
             is_usable = True
             yield exchange
-    reader.give_up_waiting("the last request has no reply")
+    reader.finish()
     if source.cut_off:
         account.leave("file", 0, source.cut_off, 0)
     if not is_usable:
@@ -104,7 +104,9 @@ class _TranscriptReader:
             return None
         is_request = isinstance(fields, dict) and "op" in fields and REPLY_FIELDS.isdisjoint(fields)
         if is_request or self._bad_line > asked.line:
-            self.give_up_waiting(f"this request has no reply: another follows at line {line}")
+            self._give_up_waiting(
+                asked, f"this request has no reply: another follows at line {line}"
+            )
             self._take_request(line, text)
             return None
         match fields:
@@ -115,12 +117,16 @@ class _TranscriptReader:
                 return msg.Broken(rule, said, raw and printable(raw, len(raw)))
         return reply
 
-    def give_up_waiting(self, reason: str) -> None:
-        if asked := self._asked:
-            self._asked = None
-            self._bad_line *= self._bad_line > asked.line  # an earlier one was not its reply
-            self._leave_half(asked.line, reason)
-            self._are_claims_stale |= type(asked.request) is msg.HelloRequest and bool(self._claims)
+    def finish(self) -> None:
+        """A file may end before a reply (9.12). A request alone holds nothing to judge."""
+        if self._asked:
+            self._account.leave_more(1)
+
+    def _give_up_waiting(self, asked: _Asked, reason: str) -> None:
+        self._asked = None
+        self._bad_line *= self._bad_line > asked.line  # an earlier one was not its reply
+        self._leave_half(asked.line, reason)
+        self._are_claims_stale |= type(asked.request) is msg.HelloRequest and bool(self._claims)
 
     def _leave_line(self, line: int, reason: str) -> None:
         self._account.leave("line", line, reason)

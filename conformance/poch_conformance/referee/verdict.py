@@ -30,7 +30,7 @@ def summarise(
     account: Account | None = None,
     own_laws: OwnLaws = NO_LAWS,
     unearned: Mapping[str, RuleResult] = MappingProxyType({}),
-    has_views: bool = False,
+    asks_privacy: bool = False,
     **details: Any,
 ) -> Result:
     """`error` counts only where there is no failure. `unearned` replaces a rule's plain pass."""
@@ -40,7 +40,7 @@ def summarise(
         number: _rule_result(rule, evidence_under, by_rule.get(number), why_not_reached)
         for number, rule in spec_rules().items()
     }
-    for number in () if has_views else _OF_VIEWS:
+    for number in () if asks_privacy else _OF_VIEWS:
         if rules[number].status == "not-reached":
             rules[number] = RuleResult("not-applicable", reason="it needs the `view` ability")
     for number, instead in unearned.items():
