@@ -44,12 +44,15 @@ class App(Engine):
                 game.turn in self.humans and not (forced and self.makes_forced_move())
             ):
                 break
-            move = forced or players.choose(game, moves)
+            move = forced or self.choose(players, game, moves)
             made.append((MadeMove(game.turn, move_text(move)), forced))
             game = self.logic.make_move(game, game.turn, move)
         self.game = game
         told = [each for each, forced in made if self.tells == "all" or not forced]
         return replace(self.show(game), made=None if self.tells == "nothing" else tuple(told))
+
+    def choose(self, players, game, moves):
+        return players.choose(game, moves)
 
     def view(self, request):
         view = super().view(request).view

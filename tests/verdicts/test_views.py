@@ -99,6 +99,16 @@ def noisy_hint(engine, seat):
     return sum(card[0] == "K" for card in hidden(engine, seat)) + LOTS.random() / 2
 
 
+def deadline_by_the_hand(engine, _):
+    return {"deadline": time.time() + (30 if is_ahead(engine, engine.game.turn) else 10)}
+
+
+def hand_that_is_all_in(engine, _):
+    game = engine.game
+    stakes = enumerate(getattr(game.stage, "stakes", ()))
+    return [game.hands[seat] for seat, stake in stakes if stake and not game.stacks[seat]]
+
+
 def seed_of_the_shuffle(engine, _):
     return f"table-{engine.seed}"
 
@@ -115,6 +125,7 @@ def seed_of_the_shuffle(engine, _):
         zipped_text,
         hash_of_the_hands,
         card_inside_an_id,
+        deadline_by_the_hand,
         seed_of_the_shuffle,
     ],
 )
@@ -131,8 +142,9 @@ def test_a_leak_is_named_by_its_place_and_both_games_are_saved(extra, tmp_path):
     assert replay(LocalLink(App(HISTORIC, can=())), path).exit_status == 2
 
 
-def test_a_hint_with_noise_on_it_is_a_leak():
-    result = check(showing(noisy_hint), seed=1, requests=4000, search="directed")
+@pytest.mark.parametrize("extra", [noisy_hint, hand_that_is_all_in])
+def test_a_leak_that_seldom_shows_is_found(extra):
+    result = check(showing(extra), seed=1, requests=8000, search="directed")
     assert [failure.rule for failure in result.failures] == ["2.13"]
 
 
@@ -148,7 +160,7 @@ def scrambled_hands(engine, seat):
         lambda *_: LOTS.choice(["strong", "weak"]),
         lambda *_: LOTS.randrange(100),
         lambda *_: secrets.token_hex(100),
-        lambda engine, seat: LOTS.choice(hidden(engine, seat)),
+        lambda engine, seat: LOTS.choice(hidden(engine, seat) or [None]),
         lambda engine, seat: [uuid.uuid4().hex for _ in hidden(engine, seat)],
         lambda engine, seat: {secrets.token_hex(4): "face down" for _ in hidden(engine, seat)},
         lambda engine, _: hashlib.sha256(str(engine.seed).encode()).hexdigest(),

@@ -23,11 +23,12 @@ _NAMES_OF_TIMES = """
     time timestamp stamp ts t at date now since until clock timer timeout countdown deadline
     ms milli millisecond second sec nano nanosecond ns micro microsecond tick elapsed duration took
     remaining expire expiry exp iat nbf ttl age uptime idle ping latency rtt lag heartbeat
+    created updated modified
 """.split()  # noqa: SIM905
 _NAMES_OF_SEEDS = frozenset(["seed", "rng", "prng", "rngstate", "prngstate"])
 _NAMES_OF_DIGESTS = frozenset(["hash", "digest", "commit", "commitment", "sha"])
 _NEAR_NOW = 40 * 24 * 3600  # seconds
-_LONGEST_ID = 64  # characters; a longer word has room for all the hands
+_LONGEST_ID = 88  # characters: 512 bits in base64. A longer word is likely to hold more than an id
 _COMMON = 4  # a value that varied in so many games is drawn from a few
 _ENOUGH_GAMES = 3
 _OWN_HAND = "its own hand"
@@ -69,10 +70,12 @@ class Noise:
     def learn_clocks(self, runs: Sequence[Sequence[Part]]) -> None:
         """`runs` has the leaves of each run of one and the same game."""
         numbers = [{part.name: part for part in run if part.is_number} for run in runs]
-        always = set.intersection(*map(set, numbers))
+        always, changed = set.intersection(*map(set, numbers)), list[Part]()
         for run in numbers:
-            changed = (run[name] for name in run.keys() - always)
-            self.clocks.update((part.place, part.after) for part in changed if _is_time(part))
+            changed += (run[name] for name in run.keys() - always)
+        # Where random ids of ten digits stand, one of them may look like the present by chance.
+        of_ids = {(e.place, e.after) for e in changed if len(e.word) >= 10 and not _is_time(e)}
+        self.clocks |= {(part.place, part.after) for part in changed if _is_time(part)} - of_ids
 
     def is_clock(self, part: Part) -> bool:
         return part.is_number and (part.place, part.after) in self.clocks and _is_time(part)
