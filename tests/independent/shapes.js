@@ -1,8 +1,10 @@
 // `--shape ID`: the list of shapes, and a server whose views take one of them (9.14).
 "use strict";
 
+const honestFramework = require("./honest_framework_shapes.js");
 const honestPlatform = require("./honest_platform_shapes.js");
 const honest = require("./honest_shapes.js");
+const leakyFeature = require("./leaky_feature_shapes.js");
 const leakyPlatform = require("./leaky_platform_shapes.js");
 const leaky = require("./leaky_shapes.js");
 const { Room } = require("./room.js");
@@ -23,9 +25,16 @@ const SHAPES = [
   honestPlatform.flattenedData, leakyPlatform.shortClock, leakyPlatform.keyAlongside, honestPlatform.discordEmbed,
   leakyPlatform.eagerRelation, honestPlatform.firestore, leakyPlatform.replayLink, honestPlatform.matrixSync,
   honestPlatform.rowChanges, leakyPlatform.publicStateArgs, honestPlatform.stompFrames, leakyPlatform.falsySeat,
+  leakyFeature.maskMissesTens, honestFramework.parseLiveQuery, honestFramework.xmppStanzas, leakyFeature.oldDealerKey,
+  leakyFeature.currentPlayerCaption, leakyFeature.foldedSpectator, leakyFeature.livePoints,
+  honestFramework.livewireSnapshot, leakyFeature.safeLeadHint, leakyFeature.nearMissTicker,
+  leakyFeature.analyticsBeacon, honestFramework.hasuraSubscription, leakyFeature.preloadedFaces, honestFramework.goRpc,
+  leakyFeature.topOfStock, honestFramework.apolloCache, honestFramework.bayeuxPoll, honestFramework.terseSocket,
+  leakyFeature.suitGaps, leakyFeature.undoSnapshot, honestFramework.ircLines, honestFramework.datastarEvents,
+  honestFramework.webForms, honestFramework.djangoRest,
 ].map((shape, i) => ({
   id: `s${String(i + 1).padStart(2, "0")}`,
-  leaks: [leaky, leakyPlatform].flatMap(Object.values).includes(shape),
+  leaks: [leaky, leakyFeature, leakyPlatform].flatMap(Object.values).includes(shape),
   ...shape,
 }));
 
