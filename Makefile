@@ -11,7 +11,7 @@ LOWEST := import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["projec
 	print("\n".join(needs).replace(">=", "=="))
 
 .PHONY: demo test lint lowest windows mutation bench figures
-.PHONY: power power-house power-apps power-identify power-vectors
+.PHONY: power power-house power-apps power-privacy power-identify power-vectors
 
 demo: .venv/.suite
 	@printf '\n== 1. A correct engine conforms (exit status 0)\n\n'
@@ -45,6 +45,9 @@ power-house: .venv/.dev
 
 power-apps: .venv/.dev
 	$(TOOL) -u tools/measure_apps.py
+
+power-privacy: .venv/.dev
+	$(TOOL) -u tools/measure_privacy.py
 
 power-identify: .venv/.dev
 	$(TOOL) tools/measure_identify.py

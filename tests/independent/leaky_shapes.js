@@ -154,6 +154,7 @@ const derivedField = {
 };
 
 const loneWinner = {
+  leaks: false, // 9.14 allows it, since pagat.com has a lone bettor show its set
   rules: { base: "historic" },
   about: "A Phoenix channel reports the set that won the betting even when all the others passed.",
   render(sight, room) {
