@@ -1,6 +1,7 @@
 """From what a search saw to failures and notes."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import attrs
 
@@ -10,22 +11,24 @@ from poch_conformance.checking.search import CUT_SHORT, SMALL_GAMES
 from poch_conformance.checking.shrink import Shrinker
 from poch_conformance.checking.shuffle import DOUBT, FALSE_ALARM
 from poch_conformance.checking.survey import Survey, Task
-from poch_conformance.diagnosis.alternatives import Reading
 from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.generate import small_games
 from poch_conformance.misreadings.house_rules import (
     with_declared,
 )
+from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import (
     house_rules_in,
     misreadings_in,
     new_game,
     with_misreadings,
 )
+from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.privacy import peeking
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
+from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Closest, Failure, RuleResult, Step
 from poch_conformance.spec.rules import applicable, rule_order, spec_rules
 from poch_ref import RuleSet
@@ -89,7 +92,7 @@ def conclude(
     )
     if why := survey.privacy.why_no_pass(has_computer_players=bool(survey.own_seats.choosing)):
         unearned["2.13"] = RuleResult("not-reached", reason=why)
-    closest = _closest(task.rules, played, named, failures) if failures else None
+    closest = _closest(task.rules, played, failures) if failures else None
     return Conclusion(survey, failures, rest, unearned, closest)
 
 
@@ -108,20 +111,25 @@ def _as_asked(failure: Failure, asked: RuleSet, named: list[tuple[RuleSet, Findi
     )
 
 
-def _closest(
-    asked: RuleSet, played: RuleSet, named: list[tuple[RuleSet, Finding]], failures: list[Failure]
-) -> Closest:
-    rules = with_misreadings(played, ())
-    for _, finding in named:
-        for name, _ in (each.option for each in finding.readings if finding.partly and each.option):
-            back = attrs.evolve(rules, **{name: getattr(asked, name)})
-            rules = back if Reading("", back).is_valid else rules
-    explained = {name for f in failures if f.explanation or f.unplayed for name in f.marks}
-    ids = tuple(each.id for each in misreadings_in(played) if each.id in explained)
-    options = {name for name in OPTIONS if getattr(rules, name) != getattr(asked, name)}
-    unexplained = (each.rule for each in failures if each.marks.isdisjoint([*ids, *options]))
-    rules, ids = with_declared(rules, ids), tuple(e for e in ids if e not in house_rules_in(asked))
-    return Closest(asked, rules, ids, tuple(sorted({*unexplained}, key=rule_order)))
+def _closest(asked: RuleSet, played: RuleSet, failures: list[Failure]) -> Closest:
+    """Each failing game is judged again under it, so what it says that it accepts, it does."""
+    ids = tuple(each.id for each in misreadings_in(played))
+    rules = with_declared(with_misreadings(played, ()), ids)
+    left = [each for each in failures if not _is_accepted(each, rules)]
+    brought_in = applicable(rules) - applicable(asked)  # see `_as_asked`
+    broken = {rule for each in left for rule in (each.rule, *brought_in & {*each.candidates[:1]})}
+    found = tuple(each for each in ids if each not in house_rules_in(asked))
+    return Closest(asked, rules, found, tuple(sorted(broken, key=rule_order)))
+
+
+def _is_accepted(failure: Failure, rules: RuleSet) -> bool:
+    """Only a known difference can be accepted: no one game shows an unfair shuffle, say."""
+    if failure.marks.isdisjoint([*OPTIONS, *known_misreadings()]) or failure.rule[0] in "89":
+        return False
+    referee = Referee(rules)
+    with suppress(*UNPLAYABLE):
+        return not any(referee.judge(exchange) and referee.found for exchange in failure.game)
+    return False
 
 
 def _with_shuffle(failures: list[Failure], task: Task, survey: Survey) -> list[Failure]:

@@ -55,6 +55,7 @@ class Adopted:
     reading: Reading
     rivals: list[Reading] = attrs.Factory(list)
     count: int = 0
+    is_tried: bool = False  # the search has gone on under it, and watched its rivals
 
 
 class Differences:
@@ -65,6 +66,7 @@ class Differences:
         self._adopted: list[Adopted] = []
         self._exhibits: dict[object, Deviation] = {}  # the last wrong reply of each game kept
         self._tried: set[object] = {asked}
+        self._withdrawn: set[tuple[str, object]] = set()  # by name, and by an option's value
 
     @property
     def played(self) -> RuleSet:
@@ -83,6 +85,8 @@ class Differences:
         for rules, (difference, rival) in rivals.items():
             if rules in refuted:
                 difference.rivals.remove(rival)
+        for each in self._adopted:
+            each.is_tried = True
 
     def learn(self, *, last: bool) -> bool:
         """Adopt what explains the wrong replies so far. True if `played` has changed."""
@@ -90,21 +94,51 @@ class Differences:
         proposed = set[RuleSet]()  # a part that no wrong reply needs yet may be needed later
         while True:
             adopted = self._exchanged() or self._added(least) or self._several()
-            if not adopted or (rules := self._with(adopted)) in self._tried | proposed:
+            rules = self._with(adopted)
+            if adopted and self._stands(adopted) and rules not in self._tried | proposed:
+                proposed.add(rules)
+            elif disproved := self._disproved(last=last):
+                self._withdrawn.add((disproved.reading.name, disproved.reading.option))
+                adopted = [each for each in self._adopted if each is not disproved]
+            else:
                 return self.played != before
-            proposed.add(rules)
             self._adopt(adopted)
             self._tried.add(self.played)
 
     def findings(self) -> tuple[list[tuple[RuleSet, Finding]], list[Finding]]:
         """Each difference, judged by the rules with all the others; and what none explains."""
-        contradicting = {each: self._contradicting(each) for each in self._adopted}
         named = []
+        for fault in self._faults():
+            if finding := self._finding(*fault):
+                finding.partly = any(map(self._contradicting, fault))
+                finding.were_split = all(each.is_tried for each in fault)
+                named.append((self._without(*fault), finding))
+        return named, blame(self.played, self._rest(*map(self._contradicting, self._adopted)))
+
+    def _faults(self) -> list[list[Adopted]]:
+        """Differences in one rule are one fault if they show in the very same replies."""
+        faults: dict[object, list[Adopted]] = {}
         for each in self._adopted:
-            if finding := self._finding(each):
-                finding.partly = bool(contradicting[each])
-                named.append((self._without(each), finding))
-        return named, blame(self.played, self._rest(*contradicting.values()))
+            earlier = (key for key, fault in faults.items() if self._is_part_of(each, fault[0]))
+            faults.setdefault(next(earlier, each), []).append(each)
+        return list(faults.values())
+
+    def _is_part_of(self, one: Adopted, other: Adopted) -> bool:
+        """Whether one of the two, at least, never shows without the other."""
+        if one.reading.rule != other.reading.rule:
+            return False
+        ours, theirs = ({*map(_place, self._wrong(self._without(e)))} for e in (one, other))
+        return ours <= theirs or theirs <= ours
+
+    def _disproved(self, *, last: bool) -> Adopted | None:
+        """A difference that a reply contradicts or, in the end, that leaves its rule broken."""
+        broken = {each.rule for each in blame(self.played, self.evidence)} if last else set()
+        for each in reversed(self._adopted):
+            others = self._with(other for other in self._adopted if other is not each)
+            is_disproved = self._contradicting(each) or each.reading.rule in broken
+            if is_disproved and self._is_playable(others):
+                return each
+        return None
 
     def _with(self, differences: Iterable[Adopted]) -> RuleSet:
         rules = self.asked
@@ -112,8 +146,8 @@ class Differences:
             rules = each.reading.over(rules).played
         return rules
 
-    def _without(self, difference: Adopted) -> RuleSet:
-        rules = self._with(each for each in self._adopted if each is not difference)
+    def _without(self, *differences: Adopted) -> RuleSet:
+        rules = self._with(each for each in self._adopted if each not in differences)
         if table_sizes(rules):
             return rules
         changes = changed_options(self.asked) | changed_options(rules)  # some needed this one
@@ -148,13 +182,17 @@ class Differences:
         return []
 
     def _added(self, least: int) -> list[Adopted]:
+        """A reply that contradicts one difference may also be due to a further one."""
         adopted = list(self._adopted)
-        for finding in blame(self.played, self._rest(*map(self._contradicting, adopted))):
+        for finding in blame(self.played, self.evidence):
             if weight(finding.groups) >= least and (new := _difference(finding)):
                 others = [each for each in adopted if each.reading.name != new.reading.name]
-                if self._is_playable(self._with([*others, new])):
+                if self._is_playable(self._with([*others, new])) and self._stands([new]):
                     adopted = [*others, new]
         return adopted if adopted != self._adopted else []
+
+    def _stands(self, adopted: Iterable[Adopted]) -> bool:
+        return self._withdrawn.isdisjoint((e.reading.name, e.reading.option) for e in adopted)
 
     def _several(self) -> list[Adopted]:
         """Where several differences show in one reply, no single change explains it."""
@@ -255,20 +293,23 @@ class Differences:
                     yield from (attrs.evolve(d, earlier=exhibit.earlier) for d in referee.found)
                 referee.finish()
 
-    def _shown(self, difference: Adopted) -> Evidence:
-        """In each exhibit, the first reply that only this difference makes right."""
+    def _shown(self, *differences: Adopted) -> Evidence:
+        """In each exhibit, the first reply that only these differences make right."""
         wrong_anyway = {_place(each) for each in self._wrong(self.played)}
         shown, games = Evidence(agreed=self.evidence.agreed), set()
-        for each in self._wrong(self._without(difference)):
+        for each in self._wrong(self._without(*differences)):
             if _place(each) not in wrong_anyway and (game := _place(each)[0]) not in games:
                 games.add(game)
                 shown.add(each)
         return shown
 
-    def _finding(self, difference: Adopted) -> Finding | None:
-        others, shown = self._without(difference), self._shown(difference)
+    def _finding(self, difference: Adopted, *more: Adopted) -> Finding | None:
+        others, shown = self._without(difference, *more), self._shown(difference, *more)
         if not (groups := sorted(shown.groups.values(), key=lambda group: -group.count)):
             return None
+        if more:
+            rule, parts = difference.reading.rule, (each.reading for each in (difference, *more))
+            return Finding(rule, groups, [Reading(rule, self.played, parts=tuple(parts))])
         own, *rivals = (each.over(others) for each in (difference.reading, *difference.rivals))
         found = ReadingTrial(others, shown, [own, *rivals]).explain(groups[0], groups)
         if found is None or own not in found.readings:

@@ -70,6 +70,7 @@ class Shrinker:
         self._rules, self._others = task.played or task.rules, others
         self._misplays = UNPLAYABLE if misreadings_in(self._rules) else ()
         self._random = Random(f"{task.seed} {finding.rule}")
+        self._borne_out: set[str] = set()  # the games in which the fault showed again
         self._clean = CleanStart(self._session, self._shows)
         names = differences_between(task.rules, self._rules)
         self._mended = [
@@ -99,7 +100,8 @@ class Shrinker:
             again = self._clean.play(self._scripts(smallest), self._limit)
             if again.found or not (again.faithful or first.found):
                 witness = smallest
-                self.best = self._failure(witness, repeatable=bool(again.found))
+                first = again
+        self.best = self._failure(witness, repeatable=bool(first.found))
         self._blame_asides(witness)
 
     def _preference(self, deviation: Deviation) -> tuple[object, ...]:
@@ -112,7 +114,7 @@ class Shrinker:
 
     def _failure(self, witness: Deviation, *, repeatable: bool | None) -> Failure:
         """A rule that the smallest game has no use for was blamed for a mere circumstance."""
-        finding = self._finding
+        finding = attrs.evolve(self._finding, predicted=max(0, len(self._borne_out) - 1))
         if witness is not self._witness and not finding.is_shown_by(witness):
             rule = next(each for each in witness.suspects if each in self._witness.suspects)
             finding = attrs.evolve(finding, rule=rule, readings=[])
@@ -131,6 +133,7 @@ class Shrinker:
     def _shows(self, deviation: Deviation) -> bool:
         """Whether this is the fault. Without a reading, it may be under another suspect."""
         if self._finding.is_shown_by(deviation):
+            self._borne_out.add(repr([each.reply for each in deviation.game[1:]]))
             return self._is_clear(deviation) or not self._is_clear(self._witness)
         one, other = deviation.mismatch, self._witness.mismatch
         if self._is_explained() or one.crash or one.follows_fault or one.kind != other.kind:
@@ -261,6 +264,7 @@ class Shrinker:
             option=None,
             house_rule=None,
             unplayed=None,
+            fits=(),
             marks=frozenset(),
         )
 

@@ -7,14 +7,19 @@ from typing import Any
 import attrs
 
 from poch_conformance.misreadings.misreading import Misreading, known_misreadings
-from poch_conformance.misreadings.played_rules import logic_of, misreadings_in, with_misreadings
+from poch_conformance.misreadings.played_rules import (
+    house_rules_in,
+    logic_of,
+    misreadings_in,
+    with_misreadings,
+)
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.options.combinations import is_valid
 from poch_conformance.options.records import RECORDS, values_of
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import LARGEST_NUMBER, move_set
-from poch_conformance.protocol.rulesets import Value, changed_options
+from poch_conformance.protocol.rulesets import Value, changed_options, option_line
 from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.records.rounds import RecordPassage
 from poch_conformance.referee import topics
@@ -38,6 +43,7 @@ class Reading:
     misreading: Misreading | None = None
     option: tuple[str, Value] | None = None
     others: tuple[Misreading, ...] = ()  # further misreadings, of an engine with several faults
+    parts: tuple["Reading", ...] = ()  # if `rules` has several changes that make one fault
 
     @cached_property
     def played(self) -> RuleSet:
@@ -52,6 +58,17 @@ class Reading:
     def name(self) -> str:
         """The misreading's id, or the option's name."""
         return self.misreading.id if self.misreading else self.option[0] if self.option else ""
+
+    @property
+    def claim(self) -> str:
+        """What an engine does that reads the rules so."""
+        if self.parts:
+            return " ".join(each.claim for each in self.parts)
+        if self.misreading is None:
+            return f"It plays the option {option_line(*self.option)}." if self.option else ""
+        if self.misreading.id in house_rules_in(self.rules):
+            return f"It does not play the declared house rule {self.misreading.id}."
+        return f"{self.misreading.claim} ({self.misreading.id})"
 
     def over(self, rules: RuleSet) -> "Reading":
         """The same change, made to these rules."""

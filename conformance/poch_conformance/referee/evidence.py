@@ -13,7 +13,7 @@ from poch_conformance.referee.mismatch import Mismatch
 from poch_conformance.referee.result import Step
 from poch_ref import Game, RuleSet
 
-_EXAMPLES_PER_KIND = 8
+_EXAMPLES_PER_KIND, _EXAMPLES_PER_ROUND = 8, 3
 _EVIDENCE_PER_RULE = 14
 _CRASHES_TOLD_APART = 6  # more, and their texts must vary in some way that is not foreseen
 
@@ -62,6 +62,11 @@ class Deviation:
     def line(self) -> int:
         return self.game[-1].line
 
+    @property
+    def round_key(self) -> int:
+        """The same for the wrong replies of one round."""
+        return id(self.steps[0].exchange if self.steps else self)
+
 
 @attrs.define(eq=False)
 class Group:
@@ -83,7 +88,10 @@ class Group:
     def absorb(self, other: "Group") -> None:
         self.count += other.count
         self.governed_by |= other.governed_by
-        self.examples += other.examples[: _EXAMPLES_PER_KIND - len(self.examples)]
+        for each in other.examples:
+            alike = sum(kept.round_key == each.round_key for kept in self.examples)
+            if len(self.examples) < _EXAMPLES_PER_KIND and alike < _EXAMPLES_PER_ROUND:
+                self.examples.append(each)
         self.smallest = min(self.smallest, other.smallest, key=size_of)
 
 

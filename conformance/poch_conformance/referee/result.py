@@ -40,8 +40,9 @@ class Failure:
     expected: str = ""
     got: str = ""
     rule_set: RuleSet | None = None
-    candidates: tuple[str, ...] = ()  # other rules that could be to blame
-    explanation: str | None = None  # a known misreading that plays just like the engine
+    candidates: tuple[str, ...] = ()  # other rules that could be to blame, the likeliest first
+    fits: tuple[str, ...] = ()  # explanations that the replies allow, but do not prove
+    explanation: str | None = None  # a known misreading that the engine is proved to play
     option: str | None = None  # a line for the rule-set file under which this is right
     house_rule: str | None = None  # the id of `explanation`, if it may be declared
     unplayed: str | None = None  # a declared house rule that the engine does not play
@@ -99,7 +100,7 @@ class Closest:
     asked: RuleSet
     rules: RuleSet
     misreadings: tuple[str, ...] = ()
-    unexplained: tuple[str, ...] = ()  # rules with a fault that neither accounts for
+    unexplained: tuple[str, ...] = ()  # those that the engine breaks even under `rules`
 
 
 @attrs.frozen(kw_only=True)

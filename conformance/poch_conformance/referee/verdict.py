@@ -46,6 +46,11 @@ def summarise(
     for number, instead in unearned.items():
         if (earned := rules.get(number)) and earned.status == "pass":
             rules[number] = attrs.evolve(instead, checks=earned.checks * (instead.status == "pass"))
+    for fault in (each for failure in by_rule.values() for each in failure.faults):
+        for number in fault.candidates:
+            if number in rules and rules[number].status == "pass":
+                reason = f"it may be to blame for the failure of {fault.rule}"
+                rules[number] = RuleResult("not-reached", reason=reason)
     checks = sum((each.checks for each in evidence_under.values()), Counter[str]())
     for name in own_laws.files:
         rules[name] = RuleResult("fail" if name in by_rule else "pass", checks[name])

@@ -82,6 +82,9 @@ class Case:
         self.heading = rule_heading(failure.rule)
         self.place = f"spec/{self.rule.file}:{self.rule.line}" if self.rule else ""
         self.message = sentence(safe(failure.message))
+        if failure.candidates and not (failure.explanation or failure.option):
+            others = count(len(failure.candidates), "other rule")
+            self.message += f" The replies do not single out this rule: {others} could be to blame."
         self.rules = failure.judged_by or failure.rule_set
         self.rounds = last_rounds(failure)
         self.steps: Sequence[Step] = self.rounds[-1].steps if self.rounds else ()
@@ -233,6 +236,8 @@ class Case:
             yield "behind", [Line(granted), *map(Line, failure.behind)]
         if failure.explanation:
             yield "plays as if", [Line(safe(failure.explanation))]
+        if failure.fits:
+            yield "not proved", [Line(safe(each)) for each in failure.fits]
         if failure.option:
             meant = "If that is meant, put this under [options] in your rule-set file:"
             yield "option", [Line(meant), Line(safe(failure.option))]

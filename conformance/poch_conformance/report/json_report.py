@@ -71,6 +71,7 @@ def _failure(failure: Failure) -> dict[str, Any]:
         "rule_set": failure.rule_set and rules_to_json(failure.rule_set),
         "candidates": failure.candidates,
         "count": failure.count,
+        "fits": failure.fits,
         "explanation": failure.explanation,
         "option": failure.option,
         "house_rule": failure.house_rule,

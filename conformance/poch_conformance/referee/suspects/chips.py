@@ -74,7 +74,7 @@ def chips_mismatch(
         related += (event.rule for game in games for event in game.events)
     if seen.hands is None and len(games) > 1:  # the cards are gone, and may have fallen otherwise
         related += topics.PLAY
-    message = f"chips go astray in {clues[0].what}"
+    message = f"chips go astray in {' or '.join(dict.fromkeys(clue.what for clue in clues))}"
     return Mismatch("chips", suspects, message, *contrast(games[-1], seen), related)
 
 
