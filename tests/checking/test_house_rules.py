@@ -42,7 +42,7 @@ def test_a_house_rule_is_held_to_exactly(name):
     (undeclared,) = check(Engine(plain, plays=declared), seed=1, requests=1500).failures
     assert (undeclared.rule, undeclared.house_rule) == (KNOWN[name].rule, name)
     if name != "bank-is-shared-unevenly":  # 1.8 allows any stacks, so nothing explains them
-        (unplayed,) = check(Engine(declared, plays=plain), seed=1, requests=1500).failures
+        (unplayed,) = check(Engine(declared, plays=plain), seed=1, requests=3000).failures
         assert (unplayed.rule, unplayed.unplayed) == (KNOWN[name].rule, name)
 
 

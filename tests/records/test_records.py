@@ -80,7 +80,6 @@ def test_the_public_transcripts_as_records(name, rules, tmp_path):
         "deal-never-passes",
         "centre-is-never-won",
         "one-chip-from-each-seat",
-        "set-is-needed-only-to-open",
         "seat-after-the-poch-winner-leads",
     ],
 )
@@ -90,6 +89,14 @@ def test_a_fault_in_a_log_is_blamed_on_its_rule_alone(name, tmp_path):
     breaks = name != "lowest-card-must-be-led"  # a log cannot show a move that was never offered
     assert [(f.rule, f.house_rule) for f in result.failures] == [(fault.rule, name)] * breaks
     assert "Poch" in to_html(result)
+
+
+def test_readings_that_a_log_cannot_tell_apart_are_all_named(tmp_path):
+    fault = known_misreadings()["set-is-needed-only-to-open"]
+    log = write_records(tmp_path / "log.json", app_log(fault.rules, [fault], games=16))
+    (failure,) = audit(log).failures
+    assert (failure.rule, failure.house_rule) == (fault.rule, None)
+    assert fault.id in failure.fits[0] and "call-needs-no-set" in failure.fits[1]
 
 
 @pytest.mark.parametrize(

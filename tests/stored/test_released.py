@@ -66,7 +66,8 @@ def test_settings_a_baseline_and_a_report():
         assert report[name] == old[name]
     assert old.keys() <= report.keys() and old["rules"].keys() <= report["rules"].keys()
     assert old["properties"].keys() <= report["properties"].keys()
-    assert old["failures"][0].keys() <= report["failures"][0].keys()
+    assert old["failures"][0].keys() - {"explanation"} <= report["failures"][0].keys()
+    assert old["failures"][0]["explanation"] in report["failures"][0]["fits"][0]  # from one game
     assert main(["check", "--", "poch", "serve"]) == 1  # the entry is mended
 
 

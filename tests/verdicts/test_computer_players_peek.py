@@ -24,8 +24,10 @@ def playing(is_bold, **habits):
         def choose(self, players, game, moves):
             if game.phase != "bet":
                 return super().choose(players, game, moves)
+            if Pass() in moves and not is_bold(game):
+                return Pass()
             bets = (Bet(each.least) for each in moves if isinstance(each, Bets))
-            return (Call() if Call() in moves else next(bets, Pass())) if is_bold(game) else Pass()
+            return Call() if Call() in moves else next(bets, Pass())
 
     return Playing(HISTORIC, **habits)
 

@@ -4,7 +4,7 @@ A difference is an option's value or a misreading. Once one explains some wrong 
 search goes on by the rules as the engine plays them, and so finds what lay behind it.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -56,6 +56,7 @@ class Adopted:
     rivals: list[Reading] = attrs.Factory(list)
     count: int = 0
     is_tried: bool = False  # the search has gone on under it, and watched its rivals
+    has_foretold: bool = False  # since then, a reply was right that would be wrong without it
 
 
 class Differences:
@@ -80,13 +81,18 @@ class Differences:
             for rival in each.rivals[:_RIVALS_WATCHED]
         }
 
-    def rule_out(self, refuted: Iterable[object]) -> None:
+    def without_each(self) -> list[RuleSet]:
+        """A new reply that rules out one of these is one that its missing difference foretold."""
+        return [self._without(each) for each in self._adopted if not each.has_foretold]
+
+    def rule_out(self, refuted: Collection[object]) -> None:
         rivals = self.rivals()
         for rules, (difference, rival) in rivals.items():
             if rules in refuted:
                 difference.rivals.remove(rival)
         for each in self._adopted:
             each.is_tried = True
+            each.has_foretold |= self._without(each) in refuted
 
     def learn(self, *, last: bool) -> bool:
         """Adopt what explains the wrong replies so far. True if `played` has changed."""
@@ -112,6 +118,10 @@ class Differences:
             if finding := self._finding(*fault):
                 finding.partly = any(map(self._contradicting, fault))
                 finding.were_split = all(each.is_tried for each in fault)
+                is_in_every_game = finding.groups[0].mismatch.kind in ("setup", "deal")
+                finding.foretold = all(each.has_foretold for each in fault) or (
+                    finding.were_split and is_in_every_game  # rivals are watched only in play
+                )
                 named.append((self._without(*fault), finding))
         return named, blame(self.played, self._rest(*map(self._contradicting, self._adopted)))
 

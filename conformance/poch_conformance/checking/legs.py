@@ -29,6 +29,7 @@ def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey
     deadline = time.monotonic() + task.seconds
     for leg in range(_MOST_LEGS + 1):
         other_values = rival_values(played := differences.played)
+        watched = (*differences.rivals(), *differences.without_each())
         kept = requests_to_play_again(differences.evidence, task)
         survey = search(
             attrs.evolve(
@@ -36,7 +37,7 @@ def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey
                 requests=task.requests - whole.requests - kept,
                 seconds=deadline - time.monotonic(),
                 played=played,
-                rivals=(*(Rival(each, each) for each in differences.rivals()), *other_values),
+                rivals=(*(Rival(each, each) for each in watched), *other_values),
                 patience=patience if leg < _MOST_LEGS else math.inf,
                 leg=leg,
                 budget=task.requests,

@@ -133,7 +133,7 @@ class Shrinker:
     def _shows(self, deviation: Deviation) -> bool:
         """Whether this is the fault. Without a reading, it may be under another suspect."""
         if self._finding.is_shown_by(deviation):
-            self._borne_out.add(repr([each.reply for each in deviation.game[1:]]))
+            self._borne_out.add(repr([each.reply for each in deviation.game]))
             return self._is_clear(deviation) or not self._is_clear(self._witness)
         one, other = deviation.mismatch, self._witness.mismatch
         if self._is_explained() or one.crash or one.follows_fault or one.kind != other.kind:

@@ -34,6 +34,7 @@ class Finding:
     runners_up: list[Reading] = attrs.Factory(list)  # unrefuted, but they explain less
     partly: bool = False  # the engine plays as the readings say only some of the time
     were_split: bool = False  # games were played to tell the readings apart, and none did
+    foretold: bool = False  # the search went on under it, and met a reply that only it predicts
     predicted: int = 0  # further games, made up to try the first reading, that bore it out
 
     @property
@@ -89,13 +90,12 @@ class Finding:
         """The first reading gives every wrong reply that was kept, in enough rounds, and alone."""
         if not self.readings or self.partly or (len(self.readings) > 1 and not self.were_split):
             return False
-        kept = self._kept()
-        rounds = {each.round_key for each in kept}
-        return (
+        rounds = {each.round_key for each in self.witnesses()}
+        is_borne_out = self.foretold or (
             weight(self.groups) + self.predicted >= _REPLIES_TO_PROVE
             and len(rounds) + self.predicted >= _ROUNDS_TO_PROVE
-            and all(map(self.readings[0].explains, kept))
         )
+        return is_borne_out and all(map(self.readings[0].explains, self._kept()))
 
     def _kept(self) -> list[Deviation]:
         """The wrong replies that can be tried again, but for those that follow from another."""
