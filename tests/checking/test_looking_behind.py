@@ -156,7 +156,8 @@ def test_a_cap_on_the_raises_is_reached():
 
 def test_a_cap_on_the_rounds_is_reached():
     result = check(Engine(MODERN, plays=RuleSet.of("modern", rounds=70)), seed=1, requests=15_000)
-    assert [(each.rule, each.option) for each in result.failures] == [("7.8", "rounds = 70")]
+    (failure,) = result.failures  # so long a game is too rare for a proof
+    assert failure.rule == "7.8" and "rounds = 70" in failure.fits[0]
 
 
 def test_odd_chips_of_a_tie_in_a_high_layer_are_reached():
@@ -307,5 +308,6 @@ def test_vectors_hold_hands_that_only_the_fourth_side_card_parts():
 def test_only_a_default_search_with_every_means_ends_early(can, ends_early, monkeypatch):
     monkeypatch.setattr("poch_conformance.checking.check.DEFAULT_REQUESTS", 4000)
     monkeypatch.setattr("poch_conformance.diagnosis.watcher.Exclusions.pending", False)
+    monkeypatch.setattr("poch_conformance.privacy.findings._ENOUGH_PAIRS", 40)
     result = check(Faulty(MODERN, can=can), seed=1)
     assert result.passed and (result.requests < 3400) == ends_early

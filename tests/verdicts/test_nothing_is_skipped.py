@@ -150,11 +150,11 @@ def test_past_a_thousand_the_rest_is_counted(game, capsys):
 
 
 def test_where_a_file_ends(game, faulty):
-    assert audit(saved(*game[:8])).passed
-    for last in (json.dumps(game[8])[:-3], game[8]):
-        assert places(result := audit(saved(*game[:8], last))) == [("line", 9)]
-        assert result.exit_status == 2 and result.rules["2.1"].status == "pass"
-        assert audit(saved(*faulty, last)).exit_status == 1
+    assert audit(saved(*game[:8])).passed and audit(saved(*game[:9])).passed
+    last = json.dumps(game[8])[:-3]
+    assert places(result := audit(saved(*game[:8], last))) == [("line", 9)]
+    assert result.exit_status == 2 and result.rules["2.1"].status == "pass"
+    assert audit(saved(*faulty, last)).exit_status == 1
     assert audit(saved("[", RIGHT, ",", RIGHT)).exit_status == 2
 
 

@@ -46,7 +46,7 @@ def test_each_job_keeps_its_own_cookies_and_gets_the_headers():
         call.answer(200, reply, Set_Cookie=f"table={cookies['table']}; Path=/; HttpOnly")
 
     with serving(table_by_cookie) as site:
-        status, report = check(site.url, "--jobs", 2, "--header", "Cookie: mine=kept")
+        status, report = check(site.url, "--jobs", 2, "--header", "Cookie: mine=kept", requests=500)
     assert status == 0 and not any("One job" in note for note in report["notes"])
     assert len(tables) == 4  # two for the test whether they share a game
 

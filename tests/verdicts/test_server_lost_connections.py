@@ -47,7 +47,7 @@ def test_after_a_lost_request_the_game_starts_again_and_nothing_else_changes():
 @pytest.mark.parametrize(("habits", "faults"), [({}, ()), (BARE, ()), (BARE, (ANTE_FAULT,))])
 def test_lost_connections_change_no_finding(habits, faults):
     with serving(drops_every(61), modern(*faults, **habits)) as site:
-        status, report = check(site.url, requests=150)
+        status, report = check(site.url, requests=250)
     assert len(site.seen) > 2 * 61  # both kinds of loss
     assert (status, broken(report)) == (len(faults), ["2.1"] * len(faults))
 

@@ -29,6 +29,8 @@ _NAMES_OF_SEEDS = frozenset(["seed", "rng", "prng", "rngstate", "prngstate"])
 _NAMES_OF_DIGESTS = frozenset(["hash", "digest", "commit", "commitment", "sha"])
 _NEAR_NOW = 40 * 24 * 3600  # seconds
 _LONGEST_ID = 88  # characters: 512 bits in base64. A longer word is likely to hold more than an id
+_SHORTEST_ID = 4  # but for a serial number; anything shorter is drawn from too few to be an id
+_LEADING_ZEROS = 3  # that one id may lack, and so be shorter than the next
 _COMMON = 4  # a value that varied in so many games is drawn from a few
 _ENOUGH_GAMES = 3
 _OWN_HAND = "its own hand"
@@ -57,7 +59,8 @@ class Noise:
             gone |= before - names
         self._varying |= varying
         fresh = (name for name in varying - back if self._varied[name] < _COMMON)
-        return set(filter(_could_be_an_id, fresh))
+        short = {name for name in varying if len(_word_of(name)) < _SHORTEST_ID}
+        return set(filter(_could_be_an_id, fresh)) - (short - _serial_numbers(short, runs))
 
     def labels_in(self, runs: Sequence[set[object]]) -> list[set[object]]:
         """Of the names in each view before the deal, those that are drawn anew for each game.
@@ -81,8 +84,24 @@ class Noise:
         return part.is_number and (part.place, part.after) in self.clocks and _is_time(part)
 
 
+def _word_of(name: object) -> str:
+    return str(name[-1] if isinstance(name, tuple) else name)
+
+
+def _serial_numbers(names: set[object], runs: Sequence[set[object]]) -> set[object]:
+    """Those of the names that are numbers in a place where they only grow from run to run."""
+    numbers = {name for name in names if isinstance(name, tuple) and _word_of(name).isdigit()}
+    highest: dict[object, int] = {}
+    falling = set[object]()
+    for run in runs:
+        now = {name[:-1]: int(name[-1]) for name in sorted(numbers & run, key=lambda e: int(e[-1]))}
+        falling |= {place for place, number in now.items() if number < highest.get(place, 0)}
+        highest |= now
+    return {name for name in numbers if name[:-1] not in falling}
+
+
 def _could_be_an_id(name: object) -> bool:
-    word = str(name[-1] if isinstance(name, tuple) else name)
+    word = _word_of(name)
     if NUMBER.fullmatch(word) and "." in word:  # a fraction measures something
         return False
     pieces = re.split("[-_/]", word)
@@ -135,6 +154,7 @@ class IdWatch:
     _counts: dict[str, set[str]] = attrs.Factory(dict)  # by place: what the ids always numbered
     _rounds: dict[str, set[object]] = attrs.Factory(dict)
     _lengths: dict[str, set[int]] = attrs.Factory(dict)
+    _shared: set[str] = attrs.Factory(set)  # places with several ids, which may be of several kinds
 
     def note(self, ids: Iterable[Part], games: Sequence[Game], seat: int) -> None:
         """`games` is the round up to the view, from its deal on."""
@@ -148,6 +168,8 @@ class IdWatch:
                 self._rounds.setdefault(place, set()).add(games[0].hands)
             lengths = (len(word) for word in words if len(word) >= 16 and word.isalnum())
             self._lengths.setdefault(place, set()).update(lengths)
+            if len(words) > 1:
+                self._shared.add(place)
 
     def doubts(self) -> Iterator[tuple[str, str]]:
         """Each place, and what is doubtful about it."""
@@ -155,8 +177,14 @@ class IdWatch:
             is_seen_often = len(self._rounds.get(place, ())) >= _ENOUGH_GAMES
             if fitting and _OWN_HAND not in fitting and is_seen_often:
                 yield place, "has an id for each hidden card, which might tell the card"
-            elif len(self._lengths[place]) > _ENOUGH_GAMES:
+            elif self._has_many_lengths(place):
                 yield place, "has ids of many lengths, so they may hold more than an id"
+
+    def _has_many_lengths(self, place: str) -> bool:
+        lengths = self._lengths[place]
+        if place in self._shared or not lengths:
+            return len(lengths) > _ENOUGH_GAMES
+        return max(lengths) - min(lengths) > _LEADING_ZEROS
 
 
 def _as_many_as(ids: int, games: Sequence[Game], seat: int) -> Iterator[str]:

@@ -12,14 +12,23 @@ from poch_ref.state import Betting
 Position = tuple[object, ...]
 
 
-def positions(game: Game, viewer: int, hidden: Iterable[int]) -> set[Position]:
-    """What marks this moment for the viewer. `hidden` are the seats whose cards are in question."""
+def positions(game: Game, viewer: int, hidden: Iterable[int], *, refused: bool) -> set[Position]:
+    """What marks this moment for the viewer. `hidden` are the seats whose cards are in question.
+
+    `refused` tells whether the viewer has just tried an illegal move.
+    """
     marks: list[Position] = [("event", type(event).__name__) for event in game.events]
     marks += [("rule", event.rule) for event in game.events if isinstance(event, Paid)]
     marks += [("viewer", role) for role in _roles(game, viewer)]
     marks += [("other", role) for seat in hidden if seat != viewer for role in _roles(game, seat)]
     marks += [("players", game.table.players), ("seat", viewer)]
-    return {(game.phase, game.round.number > 1, *mark) for mark in marks}
+    setting = game.phase, game.round.number > 1, viewer in game.round.seats, refused
+    return {(*setting, *mark) for mark in marks}
+
+
+def weight_of(position: Position) -> int:
+    """It is another seat's cards that leak, so what that seat has done matters most."""
+    return 4 if "other" in position else 1
 
 
 def _roles(game: Game, seat: int) -> Iterator[object]:

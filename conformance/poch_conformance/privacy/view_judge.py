@@ -139,7 +139,8 @@ class ViewJudge:
         self._found.compared[LATER_ROUND] += game.round.number > 1
         hands = enumerate(zip(game.hands, twin.games[-1].hands, strict=True))
         changed = (seat for seat, (ours, theirs) in hands if {*ours} != {*theirs})
-        self._found.positions.update(positions(game, moment.viewing.seat, changed))
+        seat, refused = moment.viewing.seat, moment.viewing.course[-1].refused
+        self._found.positions.update(positions(game, seat, changed, refused=refused))
 
     def _doubt(self, place: str, why: str) -> None:
         self._found.uncompared.setdefault(place, why)

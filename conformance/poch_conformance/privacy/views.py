@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle
+from itertools import chain, cycle
 from math import fsum, inf
 from random import Random
 
@@ -17,7 +17,7 @@ from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.privacy.findings import LATER_ROUND, OTHER_SEED, PHASES, Privacy
-from poch_conformance.privacy.positions import Position, positions
+from poch_conformance.privacy.positions import Position, positions, weight_of
 from poch_conformance.privacy.twins import HEAD_START, phases_of, twin_hands
 from poch_conformance.privacy.view_judge import ViewJudge
 from poch_conformance.privacy.viewing import Moment, play_again, watch
@@ -31,7 +31,8 @@ NEEDS = frozenset(["view", "deal", "dealer"])
 _VIEWED = 3  # moments at the end of a game
 _MOVES = {"ante": (0, 1, 2), "bet": (0, 1, 2, 3, 4, 5, 7), "play": (0, 2, 3, 4, 5, 6, 11)}
 _TWINS = 2
-_CANDIDATES, _LONGEST_REHEARSAL = 8, 200  # games, and moves in each
+_JUST_DEALT, _SHORT_GAMES = "just dealt", 4
+_CANDIDATES, _LONGEST_REHEARSAL = 12, 200  # games, and moves in each
 _FEWEST_PAIRS, _MOST_FIRST_GAMES = 3, 8
 _GAMES = Situation(
     0,
@@ -55,7 +56,10 @@ class ViewSearch:
         link, found = self._session.link, self._found
         first_until = link.sent + budget * HEAD_START
         phases = phases_of(self._session.rules)
-        for kind in (*phases, OTHER_SEED, LATER_ROUND):
+        for _ in range(_SHORT_GAMES):  # it takes several games to tell an id from anything else
+            if link.sent < first_until and self._session.sizes and not found.leaks:
+                self._try(_JUST_DEALT)
+        for kind in (OTHER_SEED, *phases, LATER_ROUND):
             for _ in range(_MOST_FIRST_GAMES):
                 if link.sent >= first_until or found.leaks or not self._session.sizes:
                     break
@@ -70,6 +74,9 @@ class ViewSearch:
     def _try(self, kind: str) -> None:
         if kind == OTHER_SEED:
             self._try_other_seed()
+        elif kind == _JUST_DEALT:
+            script = self._script("bet", False, self._random.getrandbits(64))
+            self._try_other_cards(self._watch(attrs.evolve(script, left=0)))
         else:
             phase = self._random.choice(["bet", "bet", "play"]) if kind == LATER_ROUND else kind
             self._try_other_cards(self._any_game(phase, is_later=kind == LATER_ROUND))
@@ -112,7 +119,10 @@ class ViewSearch:
         """Of several games, the one that has, for its length, most positions not yet compared."""
         seeds = [self._random.getrandbits(64) for _ in range(_CANDIDATES)]
         seed = max(seeds, key=lambda each: self._novelty(self._script(phase, is_later, each)))
-        session, script = self._session, self._script(phase, is_later, seed)
+        return self._watch(self._script(phase, is_later, seed))
+
+    def _watch(self, script: "_Script") -> dict[int, Moment]:
+        session = self._session
 
         def looks(game: Game, done: int) -> bool:
             if not done:
@@ -132,7 +142,7 @@ class ViewSearch:
         session, random = self._session, Random(seed)
         sizes = [size for size in session.sizes if size > 2][:3] or session.sizes
         sizes = session.sizes if random.random() < 0.15 else sizes
-        watching = is_later and session.rules.broke == "sits-out" and random.random() < 0.3
+        watching = is_later and session.rules.broke == "sits-out" and random.random() < 0.6
         situation = _SITTING_OUT if watching else _TWO_ROUNDS if is_later else _GAMES
         scenario = situation.scenario(sizes, random)
         size = scenario.players
@@ -150,9 +160,11 @@ class ViewSearch:
             game = logic.set_up(self._session.rules, script.new)
             while requests < _LONGEST_REHEARSAL and (request := script.choose(game, 0)):
                 requests += 1
-                game = game if logic.veto(game, request) else logic.after(game, request)
-                seen |= script.positions(game)
-        return fsum(1 / (1 + self._found.positions[each]) ** 2 for each in seen) / requests
+                refused = bool(logic.veto(game, request))
+                game = game if refused else logic.after(game, request)
+                seen |= script.positions(game, refused=refused)
+        counts = self._found.positions
+        return fsum(weight_of(each) / (1 + counts[each]) ** 2 for each in seen) / requests
 
 
 @attrs.define
@@ -176,15 +188,17 @@ class _Script:
         self.left -= self._is_due(game)
         if self.left < 0:
             return None
-        if game.turn == seat and self.left < _VIEWED and random.random() < 0.25:
-            card = random.choice([each for each in game.pack if each not in game.hands[seat]])
+        if game.turn == seat and self.left < _VIEWED and random.random() < 0.4:
+            unseen = [each for each in game.pack if each not in game.hands[seat]]
+            card = random.choice([each for each in unseen if each in chain(*game.hands)] or unseen)
             return msg.MoveRequest(seat, "bet 0" if game.phase == "bet" else f"play {card}")
         return msg.MoveRequest(game.turn, move_text(self.players.choose(game, legal_moves(game))))
 
-    def positions(self, game: Game) -> set[Position]:
+    def positions(self, game: Game, *, refused: bool = False) -> set[Position]:
         """Only those in the phase that is aimed at: a later showdown leaves little to hide."""
         is_aimed_at = game.phase == self.phase and self._is_due(game)
-        return positions(game, self.seat, game.round.seats) if is_aimed_at else set()
+        seats = game.round.seats
+        return positions(game, self.seat, seats, refused=refused) if is_aimed_at else set()
 
     def is_worth_a_view(self, game: Game, is_fresh: bool) -> bool:
         is_last_round = game.round.number == self.scenario.rounds
