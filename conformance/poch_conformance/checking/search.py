@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice
 from random import Random
@@ -274,14 +274,16 @@ class Search:
             yield
 
     def _deal_without_seed(self, scenario: Scenario) -> None:
-        """Only faults count here, so that the suite's seed still repeats the whole run."""
+        """No rule is counted as checked here, so that the suite's seed still repeats the run."""
         main, task = self._session, self._task
         apart = Session(main.link, main.rules, main.limit, Random(0), task.laws, asked=task.rules)
         apart.named = main.named
         try:
             CheckDriver(apart).play(attrs.evolve(scenario, rounds=1, until="deal", breaks_off=0))
         finally:
-            self._survey.evidence.merge(Evidence(groups=apart.evidence.groups))
+            apart.referee.finish()
+            of_laws = Counter({name: apart.evidence.checks[name] for name in task.laws.files})
+            self._survey.evidence.merge(Evidence(of_laws, apart.evidence.groups))
             self._wrong += len(apart.evidence.groups)
 
     def _own_part(self, scripts: Iterable[GameScript]) -> Iterator[GameScript]:

@@ -32,7 +32,7 @@ _EPILOG = """\
 An adapter's command comes last, after `--`:  poch check -- node adapter.js
 A server's address comes after --url:         poch check --url http://localhost:8000/poch
 `poch COMMAND --help` gives a command's flags.
-Exit status: 0 conforms, 1 does not conform, 2 nothing could be judged."""
+Exit status: 0 conforms, 1 does not conform, 2 not everything could be judged."""
 
 _INTERRUPTED = 130
 _OF_WRITING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
