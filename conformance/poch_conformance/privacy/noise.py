@@ -133,7 +133,8 @@ def seconds_ahead(word: str, now: float) -> float | None:
 @lru_cache(maxsize=4096)
 def _is_named_as_a_time(place: str, after: str) -> bool:
     keys = [key for key in place.split(".") if key != "*"]
-    return any(word in _NAMES_OF_TIMES for word in _words_of([*keys[-2:], after]))
+    words = _words_of([*keys[-2:], after])
+    return any(word in _NAMES_OF_TIMES or word.startswith("time") for word in words)
 
 
 def is_named_as_a_seed(place: str, after: str = "") -> bool:

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from poch_conformance.protocol.jsonline import MAX_BYTES
 
 TIME = re.compile(
-    r"(?:\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?"
+    r"(?:\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?"
     r"|(?![2-9]s|10s)(?:PT(?:\d+M)?)?\d{1,6}(?:\.\d+)? ?(?:[mµun]?s|S|secs?|seconds?)"  # not spades
 )
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[+-]\d{1,3})?")
@@ -24,6 +24,7 @@ _WORD = re.compile(
 _OPENS_JSON = re.compile(r"""\{\s*"|\[\s*["\[{\d-]""")
 _MOST_TRIES = 200  # in one text; each failed try may read to its end
 _SHORTEST_WRAPPED = 16  # bytes; fewer would be readable by chance in some random id
+_SIGNATURE_SIZES = (0, 20, 32)  # bytes after the text: none, SHA-1's or SHA-256's
 _ZLIB_OR_GZIP = 32 + zlib.MAX_WBITS
 
 
@@ -56,13 +57,22 @@ def _words(text: str) -> Iterator[str]:
 
 
 def _wrapped_in(word: str) -> str | None:
-    """The text that a word spells in hexadecimal or base64, compressed or not."""
+    """The text that a word spells in hexadecimal or base64, compressed or not. It may be signed."""
     for decode in (bytes.fromhex, lambda each: base64.urlsafe_b64decode(each + "==")):
         with suppress(ValueError):
             data = decode(word)
             with suppress(zlib.error):
                 data = zlib.decompressobj(_ZLIB_OR_GZIP).decompress(data, MAX_BYTES) or data
-            text = data.decode()
-            if len(text) >= _SHORTEST_WRAPPED and "".join(text.split()).isprintable():
-                return text
+            for size in _SIGNATURE_SIZES:
+                cut = max(0, len(data) - size)
+                if text := _readable(data[:cut]):
+                    return f"{text} {data[cut:].hex()}".rstrip()
+    return None
+
+
+def _readable(data: bytes) -> str | None:
+    with suppress(UnicodeError):
+        text = data.decode()
+        if len(text) >= _SHORTEST_WRAPPED and "".join(text.split()).isprintable():
+            return text
     return None
