@@ -52,8 +52,11 @@ def _items(text: str) -> Iterator[object]:
 
 
 def _words(text: str) -> Iterator[str]:
+    wrapped = None
     for word in _WORD.findall(text):
-        yield (len(word) > _SHORTEST_WRAPPED and _wrapped_in(word)) or Word(word)
+        if word != "=" or not wrapped:  # base64's padding tells only how long the text is
+            wrapped = _wrapped_in(word) if len(word) > _SHORTEST_WRAPPED else None
+            yield wrapped or Word(word)
 
 
 def _wrapped_in(word: str) -> str | None:
