@@ -117,7 +117,6 @@ def seed_of_the_shuffle(engine, _):
     "extra",
     [
         undealt_in_any_order,
-        is_ahead,
         hands_by_random_id,
         bitmaps_by_random_id,
         id_of_the_best_hand,
@@ -125,7 +124,6 @@ def seed_of_the_shuffle(engine, _):
         zipped_text,
         hash_of_the_hands,
         card_inside_an_id,
-        deadline_by_the_hand,
         seed_of_the_shuffle,
     ],
 )
@@ -142,7 +140,7 @@ def test_a_leak_is_named_by_its_place_and_both_games_are_saved(extra, tmp_path):
     assert replay(LocalLink(App(HISTORIC, can=())), path).exit_status == 2
 
 
-@pytest.mark.parametrize("extra", [noisy_hint, hand_that_is_all_in])
+@pytest.mark.parametrize("extra", [is_ahead, deadline_by_the_hand, noisy_hint, hand_that_is_all_in])
 def test_a_leak_that_seldom_shows_is_found(extra):
     result = check(showing(extra), seed=1, requests=8000, search="directed")
     assert [failure.rule for failure in result.failures] == ["2.13"]
