@@ -201,7 +201,7 @@ class Stacked(Faulty):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_short_check_finds_a_gross_bias_of_the_shuffle(seed):
-    result = check(Stacked(MODERN), MODERN, seed=seed, requests=2000)
+    result = check(Stacked(MODERN), MODERN, seed=seed, requests=3000)
     assert [each.rule for each in result.failures] == ["2.12"]
 
 
@@ -214,10 +214,10 @@ def test_a_shuffle_that_looks_unfair_short_of_proof_does_not_pass():
             deck = super().shuffled(pack)
             return deck if self.deals % 4 else sorted(deck, key="As".__eq__)
 
-    shuffle = check(EveryFourth(MODERN), MODERN, seed=1, requests=1300).rules["2.12"]
+    shuffle = check(EveryFourth(MODERN), MODERN, seed=1, requests=1900).rules["2.12"]
     assert shuffle.status == "not-reached"
     assert shuffle.reason == "needs more requests, to tell whether As is the turned card too often"
-    assert check(Faulty(MODERN), MODERN, seed=1, requests=1300).rules["2.12"].status == "pass"
+    assert check(Faulty(MODERN), MODERN, seed=1, requests=1900).rules["2.12"].status == "pass"
 
 
 def test_a_known_bias_of_the_shuffle_gets_one_verdict():
