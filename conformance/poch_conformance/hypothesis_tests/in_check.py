@@ -8,13 +8,22 @@ random generators for every case.
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
+from hypothesis import (
+    HealthCheck,
+    Phase,
+    Verbosity,
+    currently_in_test_context,
+    given,
+    seed,
+    settings,
+)
 from hypothesis.configuration import set_hypothesis_home_dir, storage_directory
 from hypothesis.stateful import run_state_machine_as_test
 
@@ -93,14 +102,24 @@ def hand_order_batches(
 
 
 def _batches(random: Random, draw: Callable[[Any, settings], None]) -> Iterator[None]:
-    """Draw in a thread: Hypothesis refuses to run inside a user's own Hypothesis test."""
     for size in chain(_BATCHES, repeat(_BATCHES[-1])):
         seeded, effort = seed(random.getrandbits(64)), settings(_SETTINGS, max_examples=size)
         home: Any = storage_directory(intent_to_write=False)  # a path, in older releases
         try:
-            with TemporaryDirectory(prefix="poch-") as folder, ThreadPoolExecutor(1) as thread:
+            with TemporaryDirectory(prefix="poch-") as folder:
                 set_hypothesis_home_dir(_CHECKOUT_CACHE or folder)
-                thread.submit(draw, seeded, effort).result()
+                _outside_any_test(partial(draw, seeded, effort))
         finally:
             set_hypothesis_home_dir(getattr(home, "path", home))
         yield
+
+
+def _outside_any_test(draw: Callable[[], None]) -> None:
+    """Hypothesis refuses to run inside a user's own Hypothesis test, except in another thread.
+
+    Elsewhere no thread is used, since Hypothesis collects all garbage in each new one.
+    """
+    if not currently_in_test_context():
+        return draw()
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(draw).result()
