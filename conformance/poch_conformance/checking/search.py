@@ -27,6 +27,7 @@ from poch_conformance.misreadings.house_rules import unplayable
 from poch_conformance.misreadings.played_rules import misreadings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.privacy import peeking, views
+from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import GameLost, Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
@@ -282,7 +283,9 @@ class Search:
             CheckDriver(apart).play(attrs.evolve(scenario, rounds=1, until="deal", breaks_off=0))
         finally:
             apart.referee.finish()
-            of_laws = Counter({name: apart.evidence.checks[name] for name in task.laws.files})
+            of_laws = Counter(
+                {name: apart.evidence.checks[name] for name in (*PROPERTIES, *task.laws.files)}
+            )
             self._survey.evidence.merge(Evidence(of_laws, apart.evidence.groups))
             self._wrong += len(apart.evidence.groups)
 
