@@ -12,9 +12,13 @@ PASSES = {"cannot-open": "5.4", "drop": "5.5", "check": "5.6", "lap-check": "5.7
 
 
 def start_betting(game: Game) -> Game:
+    """Every seat is in, and none has a stake."""
+    return next_turn(game, speaking_order(game), game.round.seats, (0,) * game.table.players, None)
+
+
+def speaking_order(game: Game) -> Seats:
     """5.1: the eldest speaks first. 5.2: the others follow in seat order."""
-    seats = game.round.seats
-    return next_turn(game, seats, seats, (0,) * game.table.players, None)
+    return game.round.seats
 
 
 def make_betting_move(game: Game, betting: Betting, move: Pass | Call | Bet) -> Game:
@@ -65,11 +69,16 @@ def make_bet(game: Game, betting: Betting, bet: Bet) -> Game:
 
 
 def put_up(game: Game, betting: Betting, moved: Moved, stake: int) -> tuple[Game, tuple[int, ...]]:
+    """The game and the stakes, once the seat to move has brought its stake up to this."""
+    stakes = list(betting.stakes)
+    stakes[betting.turn] = stake
+    return record(game, moved, stake_payment(game, betting, moved, stake)), tuple(stakes)
+
+
+def stake_payment(game: Game, betting: Betting, moved: Moved, stake: int) -> Paid:
     """5.9, 5.10: the seat pays what its stake lacks. 5.11: into the board's stake pool."""
-    seat, stakes = betting.turn, list(betting.stakes)
-    payment = Paid(moved.rule, seat, game.table.board.stake_pool, stake - stakes[seat])
-    stakes[seat] = stake
-    return record(game, moved, payment), tuple(stakes)
+    lacking = stake - betting.stakes[betting.turn]
+    return Paid(moved.rule, betting.turn, game.table.board.stake_pool, lacking)
 
 
 def due_after_bet(game: Game, betting: Betting) -> Seats:

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import attrs
 
-from poch_ref.equipment import Card, Hand, Pool, Seat
+from poch_ref.equipment import Card, Hand, Pool, Seat, Suit
 from poch_ref.errors import IllegalMove
 from poch_ref.events import Anted, Moved, Noted
 from poch_ref.moves import Ante
@@ -39,13 +39,23 @@ def deal_out(game: Game, deck: Sequence[Card]) -> tuple[tuple[Hand, ...], Card]:
 
 def start_round(game: Game, hands: tuple[Hand, ...], turned: Card) -> Game:
     """Take the ante and hold the sweepstake, or wait for the seats to choose their pools."""
-    this = attrs.evolve(game.round, turned=turned)
+    this = attrs.evolve(game.round, turned=turned, trump=trump_suit(game, turned))
     game = changed(game, round=this, hands=hands, events=(Noted("2.11", "trump", this.dealer),))
     if game.table.rules.ante == "chosen":
         return enter(game, Choosing(this.seats[0], FrozenDict()))  # 2.3
-    game = record(game, *(ante_of(game, seat) for seat in this.seats))
+    game = record(game, *antes(game))
     every_pool = frozenset(game.table.board.ante_pools)
     return sweepstake(game, dict.fromkeys(this.seats, every_pool))  # 2.2: however little it paid
+
+
+def trump_suit(game: Game, turned: Card) -> Suit:
+    """2.11: the suit of the turned card."""
+    return turned[1]
+
+
+def antes(game: Game) -> list[Anted]:
+    """2.1: every seat pays. 7.10: but not one that sits out."""
+    return [ante_of(game, seat) for seat in game.round.seats]
 
 
 def ante_of(game: Game, seat: Seat) -> Anted:

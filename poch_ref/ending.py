@@ -41,7 +41,7 @@ def next_round(game: Game, solvent: Seats) -> Game:
     players, dealer = game.table.players, next_dealer(game, solvent)
     seats = tuple(seat for seat in seat_order(players, dealer) if seat in solvent)
     leaving = [Noted("7.10", "sits-out", seat) for seat in game.round.seats if seat not in solvent]
-    rule = "7.9" if dealer == (game.round.dealer + 1) % players else "7.11"
+    rule = "7.9" if (game.round.dealer + 1) % players in solvent else "7.11"
     told = (*game.events, *leaving, Noted(rule, "deals-next", dealer))
     following = Round(game.round.number + 1, dealer, seats)
     return changed(game, round=following, hands=((),) * players, stage=BeforeDeal(), events=told)

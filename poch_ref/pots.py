@@ -68,11 +68,15 @@ def poch_winner(winners: Seats) -> Seat:
 
 
 def pay_out(game: Game, rule: str, seats: Seats, winners: Seats, chips: int) -> Game:
-    """4.10, 4.11: the winners share chips from the stake pool. 5.25: each layer on its own."""
-    stake_pool = game.table.board.stake_pool
-    won = zip(winners, shares(chips, len(winners)), strict=True)
-    payments = [Paid(rule, stake_pool, seat, share) for seat, share in won]
-    return record(game, Contested(rule, seats, winners, chips), *payments)
+    """Pay a pot to its winners. 5.25: each layer is paid on its own."""
+    contest = Contested(rule, seats, winners, chips)
+    return record(game, contest, *winnings(game, contest))
+
+
+def winnings(game: Game, contest: Contested) -> list[Paid]:
+    """4.10, 4.11: the winners share the chips, which come from the stake pool."""
+    won = zip(contest.winners, shares(contest.chips, len(contest.winners)), strict=True)
+    return [Paid(contest.rule, game.table.board.stake_pool, seat, share) for seat, share in won]
 
 
 def board_prizes(game: Game, winner: Seat) -> list[tuple[str, Pool]]:
@@ -87,11 +91,16 @@ def board_prizes(game: Game, winner: Seat) -> list[tuple[str, Pool]]:
 
 
 def award_gleich(game: Game) -> Game:
-    """5.34: the highest three of a kind with a trump takes gleich, else the highest of any."""
-    if game.table.rules.board != "gleich" or not (threes := threes_of_a_kind(game)):
+    """5.34: on the gleich board, that pool is paid when the betting has ended."""
+    if game.table.rules.board != "gleich" or (seat := gleich_winner(game)) is None:
         return game
-    *_, seat = max(threes)
     return record(game, take_pool(game, "5.34", "gleich", seat))
+
+
+def gleich_winner(game: Game) -> Seat | None:
+    """5.34: the highest three of a kind with a trump takes gleich, else the highest of any."""
+    threes = threes_of_a_kind(game)
+    return max(threes)[-1] if threes else None
 
 
 def threes_of_a_kind(game: Game) -> list[tuple[bool, int, Seat]]:

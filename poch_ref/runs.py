@@ -28,21 +28,38 @@ def is_out(game: Game, seat: Seat) -> bool:
 
 
 def stop_run(game: Game, rule: str, seat: Seat, lead: type[Stops | ThirtyOne]) -> Game:
-    """6.23: each other seat pays the seat that played last. 6.22: which leads the next run."""
-    game = enter(game, lead(seat), Noted(rule, "stop", seat))
-    if price := game.table.rules.stop_payment:
-        others = game.round.clockwise_from(seat)[1:]
-        return record(game, *(pay_up(game, "6.23", other, seat, price) for other in others))
-    return game
+    """This seat has played the last card of a run."""
+    game = enter(game, lead(next_leader(game, seat)), Noted(rule, "stop", seat))
+    payments = stop_payments(game, seat)
+    return record(game, *payments) if payments else game
+
+
+def next_leader(game: Game, seat: Seat) -> Seat:
+    """6.22: the seat that played the last card of a run leads the next."""
+    return seat
+
+
+def stop_payments(game: Game, seat: Seat) -> list[Paid]:
+    """6.23: each other seat pays the seat that played the last card of a run."""
+    if not (price := game.table.rules.stop_payment):
+        return []
+    others = game.round.clockwise_from(seat)[1:]
+    return [pay_up(game, "6.23", other, seat, price) for other in others]
 
 
 def go_out(game: Game, seat: Seat) -> Game:
-    """6.26: each other seat pays the same for each card that it holds."""
+    """6.24: the round is over, once the seat that has gone out is paid."""
+    payments = going_out_payments(game, seat)
+    return end_round(record(game, Noted("6.24", "goes-out", seat), *payments))
+
+
+def going_out_payments(game: Game, seat: Seat) -> list[Paid]:
+    """6.26: each other seat pays the same for each card that it holds. 6.27: and the centre."""
     others, price = game.round.clockwise_from(seat)[1:], game.table.rules.card_payment
     payments = [pay_up(game, "6.26", s, seat, price * len(game.hands[s])) for s in others]
     if game.table.rules.board == "modern":
         payments.append(take_pool(game, "6.27", "centre", seat))
-    return end_round(record(game, Noted("6.24", "goes-out", seat), *payments))
+    return payments
 
 
 def pay_up(game: Game, rule: str, payer: Seat, payee: Seat, owed: int) -> Paid:

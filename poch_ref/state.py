@@ -45,11 +45,7 @@ class Round:
     dealer: Seat
     seats: Seats  # those that play, in seat order
     turned: Card = ""  # none before the deal
-
-    @property
-    def trump(self) -> Suit:
-        """2.11: the suit of the turned card."""
-        return self.turned[1]
+    trump: Suit = ""
 
     def clockwise_from(self, seat: Seat) -> Seats:
         """This seat, then the others that play."""

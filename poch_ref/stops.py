@@ -41,16 +41,28 @@ def make_stops_move(game: Game, stops: Stops, move: Play | Pass) -> Game:
 
 
 def follow_suit(game: Game, seat: Seat, card: Card) -> Game:
-    """6.17: whoever holds the suit's next higher card follows. 6.18: else the run stops."""
-    rank, suit = next_rank(game.table.pack, card[0]), card[1]
-    if rank and (holder := holder_of(game, rank + suit)) is not None:
-        return enter(game, Stops(holder, rank, suit))
+    """6.18: the run stops if no hand holds the next card."""
+    if following := next_in_run(game, seat, card):
+        return enter(game, following)
     return stop_run(game, "6.18", seat, Stops)
 
 
+def next_in_run(game: Game, seat: Seat, card: Card) -> Stops | None:
+    """6.17: whoever holds the suit's next higher card follows."""
+    rank, suit = next_rank(game.table.pack, card[0]), card[1]
+    if rank and (holder := holder_of(game, rank + suit)) is not None:
+        return Stops(holder, rank, suit)
+    return None
+
+
 def follow_in_turn(game: Game, seat: Seat, card: Card) -> Game:
-    """6.19: the seat at the left follows with the next rank. 6.20: else the run stops."""
-    following = Stops(game.round.left_of(seat), next_rank(game.table.pack, card[0]))
-    if following.rank and due_cards(game, following):
+    """6.20: the run stops if the seat at the left cannot follow."""
+    if following := next_in_turn(game, seat, card):
         return enter(game, following)
     return stop_run(game, "6.20", seat, Stops)
+
+
+def next_in_turn(game: Game, seat: Seat, card: Card) -> Stops | None:
+    """6.19: the seat at the left follows with the next rank."""
+    following = Stops(game.round.left_of(seat), next_rank(game.table.pack, card[0]))
+    return following if following.rank and due_cards(game, following) else None

@@ -12,11 +12,15 @@ UPWARD = "789TJQKA"  # 6.7: whatever the option `ace` says
 
 
 def start_suits(game: Game, leader: Seat) -> Game:
-    """6.6: the first seat from the leader on that can open does; the others are skipped."""
-    for seat in game.round.clockwise_from(leader):
-        if opening_cards(game, seat):
-            return enter(game, Suits(seat))
+    """6.12: if no seat can open, there is no play-out."""
+    if (seat := starter(game, leader)) is not None:
+        return enter(game, Suits(seat))
     return end_round(enter(game, game.stage, Noted("6.12", "no-play-out")))
+
+
+def starter(game: Game, leader: Seat) -> Seat | None:
+    """6.6: the first seat from the leader on that can open does; the others are skipped."""
+    return next((s for s in game.round.clockwise_from(leader) if opening_cards(game, s)), None)
 
 
 def opening_cards(game: Game, seat: Seat) -> list[Card]:

@@ -12,7 +12,12 @@ Claim = tuple[str, Pool, str]  # the rule, the pool, and the trump ranks that on
 
 
 def sweepstake(game: Game, paid: Stakeholders) -> Game:
-    """Pay each pool to its best claim. 3.8: a pool that nobody wins stays as it is."""
+    """Pay the prizes, and go on to the betting."""
+    return start_betting(record(game, *prizes(game, paid)))
+
+
+def prizes(game: Game, paid: Stakeholders) -> list[Paid]:
+    """Each pool goes to its best claim. 3.8: a pool that nobody wins stays as it is."""
     trumps = {seat: trumps_of(game, seat) for seat in game.round.seats}
     won: dict[Pool, Paid] = {}
     for rule, pool, ranks in claims(game):
@@ -21,7 +26,7 @@ def sweepstake(game: Game, paid: Stakeholders) -> Game:
                 won[pool] = take_pool(game, rule, pool, seat)
     for prize in turned_card_prizes(game, paid):
         won[str(prize.source)] = prize
-    return start_betting(record(game, *won.values()))
+    return list(won.values())
 
 
 def may_win(paid: Stakeholders, seat: Seat, pool: Pool) -> bool:

@@ -39,8 +39,15 @@ def make_thirty_one_move(game: Game, count: ThirtyOne, move: Play | Pass) -> Gam
 
 
 def count_on(game: Game, seat: Seat, total: int) -> Game:
-    """6.16: the run stops as soon as no seat can play, and the next counts from zero."""
+    """This seat has played a card. 6.16: after a stop, the next run counts from zero."""
+    if (following := next_in_count(game, seat, total)) is not None:
+        return enter(game, ThirtyOne(following, total))
+    return stop_run(game, "6.16", seat, ThirtyOne)
+
+
+def next_in_count(game: Game, seat: Seat, total: int) -> Seat | None:
+    """6.13: the seat at the left. 6.16: but the run stops as soon as no seat can play."""
     for other in game.round.seats:
         if fitting_cards(game, other, total):
-            return enter(game, ThirtyOne(game.round.left_of(seat), total))
-    return stop_run(game, "6.16", seat, ThirtyOne)
+            return game.round.left_of(seat)
+    return None

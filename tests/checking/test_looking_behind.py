@@ -196,7 +196,7 @@ class Riffles(Faulty):
 
 
 def test_a_deal_that_depends_on_the_last_is_caught():
-    (failure,) = check(Riffles(MODERN), seed=1, requests=15_000).failures
+    (failure,) = check(Riffles(MODERN), seed=1, requests=25_000, search="directed").failures
     assert failure.rule == "2.12" and "hand" in failure.message
 
 

@@ -87,7 +87,9 @@ class OwnDealerDealsTwice(OwnDealer):
     def go_to(self, game):
         first = self.game and self.game.phase != "deal" and self.in_own_first_round()
         if first and game.phase == "deal" and game.round.number == 2:
-            again = attrs.evolve(self.game.round, number=2, turned=game.round.turned)
+            again = attrs.evolve(
+                self.game.round, number=2, turned=game.round.turned, trump=game.round.trump
+            )
             game = attrs.evolve(game, round=again)
         return super().go_to(game)
 

@@ -243,7 +243,10 @@ class Follower:
     def _resume_play_out(self) -> None:
         if self._dealt is None or self.round is None:
             return
-        seen, this = self.seen, attrs.evolve(self.round, turned=self._dealt.turned)
+        seen, this = (
+            self.seen,
+            attrs.evolve(self.round, turned=self._dealt.turned, trump=self._dealt.turned[1]),
+        )
         game = Game(
             self.table.table, this, seen.stacks, seen.pools, self._dealt.hands, BeforeDeal()
         )

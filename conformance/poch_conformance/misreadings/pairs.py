@@ -32,6 +32,7 @@ _GO_TOGETHER = (
     "cards-are-paid-for-on-credit stops-are-paid-for-on-credit",
 )
 _RIVALS = {  # one would undo the other
+    "hearts-are-always-trump": ("first-trump-is-kept"),
     "ante-is-paid-twice": ("ante-only-into-empty-pools"),
     "one-honour-for-each-seat": ("skipped-pools-can-be-won"),
     "marriage-is-never-paid": ("marriage-across-two-hands marriage-in-any-suit"),

@@ -90,7 +90,7 @@ def at_first_speaker(game: Game, seen: State) -> tuple[Game, ...]:
 
 def at_play_out(start: Game, dealt: Dealt, seen: State) -> tuple[Game, ...]:
     """Take up the play-out that the engine has just begun, whoever it thinks has won."""
-    this = attrs.evolve(start.round, turned=dealt.turned)
+    this = attrs.evolve(start.round, turned=dealt.turned, trump=dealt.turned[1])
     game = attrs.evolve(with_chips(start, seen), round=this, hands=dealt.hands, events=())
     for leader in sorted(this.seats, key=lambda seat: seat != seen.turn):
         outcome = settle(logic_of(game.table.rules), game, start_play_out(game, leader), seen)

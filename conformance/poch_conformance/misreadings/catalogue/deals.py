@@ -8,8 +8,9 @@ from poch_conformance.misreadings.catalogue.helpers import Hands, recall, rememb
 from poch_conformance.misreadings.misreading import Ref, misreads
 from poch_ref import Game
 from poch_ref.dealing import cards_dealt
-from poch_ref.equipment import Card, Rank, Seat, Seats
+from poch_ref.equipment import Card, Rank, Seat, Seats, Suit
 from poch_ref.options import DEALER_KEEPS_TURNED
+from poch_ref.state import changed
 from poch_ref.sweepstake import turned_card_owner
 
 Deal = tuple[Hands, Card]
@@ -168,17 +169,19 @@ def turned_card_counts_in_every_set(ref: Ref[Seats], game: Game, seats: Seats) -
     return ref(with_hands(game, lambda _, hand: hand + shared), seats)
 
 
-@misreads("2.11", "dealing.start_round", "boxed")
-def hearts_are_always_trump(ref: Ref[Game], game: Game, hands: Hands, turned: Card) -> Game:
+@misreads("2.11", "dealing.trump_suit", "boxed")
+def hearts_are_always_trump(ref: Ref[Suit], game: Game, turned: Card) -> Suit:
     """Hearts are trump, whatever card is turned."""
-    return ref(game, hands, turned[0] + "h")
+    return "h"
 
 
 @misreads("2.11", "dealing.start_round", "modern")
 def first_trump_is_kept(ref: Ref[Game], game: Game, hands: Hands, turned: Card) -> Game:
     """The trump suit of the first round stays trump for the whole game."""
     first = recall(game, "trump", turned)
-    return ref(remember(game, "trump", first), hands, turned[0] + first[1])
+    game = ref(remember(game, "trump", first), hands, turned[0] + first[1])
+    is_in_play = game.turn is not None
+    return changed(game, round=attrs.evolve(game.round, turned=turned)) if is_in_play else game
 
 
 @misreads("2.14", "dealing.cards_dealt", "boxed", deal="whole-pack")
