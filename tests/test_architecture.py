@@ -16,7 +16,7 @@ import poch_ref
 SUITE = Path(poch_conformance.__file__).parent
 LAYERS = [  # a module imports only from its own package and from the layers before it
     {"errors", "version", "text"},
-    {"files", "spool"},
+    {"files", "spool", "workers"},
     {"protocol"},
     {"properties", "misreadings"},
     {"spec"},

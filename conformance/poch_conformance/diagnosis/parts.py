@@ -1,11 +1,7 @@
 """Judges a long transcript in parts, side by side. Each part begins with a game."""
 
-import gc
-import multiprocessing
 import os
 import re
-import signal
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -23,6 +19,7 @@ from poch_conformance.protocol.messages import Exchange, Hello, NewRequest, Rank
 from poch_conformance.protocol.transcript import read_transcript
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
+from poch_conformance.workers import side_by_side
 from poch_ref import RuleSet
 
 _LEAST_BYTES = 1 << 20  # for a part
@@ -110,14 +107,15 @@ def judge_in_parts(
         if len(cuts := _cuts(path, jobs)) > 2 and not laws.laws:  # a law may count across games
             first = next(read_transcript(Account(path)))
             hello = first if type(first.reply) is Hello else None
-            parts = [FilePart(path, *span, rules, laws, hello) for span in pairwise(cuts)]
+            file = Path(path).resolve()  # to a worker, /dev/stdin would be another file
+            parts = [FilePart(file, *span, rules, laws, hello) for span in pairwise(cuts)]
             # What only blame needs is kept only once there is a fault to blame.
-            whole = _side_by_side(parts, quickly=True)
+            whole = _judge_parts(parts, quickly=True)
             is_clean = whole and not any(e.groups for e in whole.evidence_under.values())
             return (
                 whole
                 if is_clean or not whole or whole.interrupted
-                else _side_by_side(parts, quickly=False)
+                else _judge_parts(parts, quickly=False)
             )
     return None
 
@@ -135,18 +133,17 @@ def _cuts(path: FilePath, jobs: int) -> list[int]:
     return sorted({*cuts, size})
 
 
-def _side_by_side(parts: list[FilePart], *, quickly: bool) -> Judged | None:
+def _judge_parts(parts: list[FilePart], *, quickly: bool) -> Judged | None:
     work = partial(_judge_part, quickly=quickly)
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    gc.freeze()  # or the collector would make each worker copy the parent's memory
-    with context.Pool(len(parts) - 1, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        others, whole = pool.map_async(work, parts[1:]), work(parts[0])
-        if whole.interrupted:
-            return whole
-        for each in others.get():
-            if each.hello != whole.hello:  # the later games may belong to another engine
-                return None
-            whole.merge(each)
+    gathered = side_by_side(parts, work, work)
+    whole = gathered.first or Judged()
+    if gathered.interrupted:  # a later part counts only if all before it is known
+        return attrs.evolve(whole, interrupted=True)
+    # After another `hello`, the later games may belong to another engine.
+    if gathered.worker_died or any(each.hello != whole.hello for each in gathered.others):
+        return None
+    for each in gathered.others:
+        whole.merge(each)
     return whole
 
 
