@@ -202,4 +202,5 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
         closest=tuple(each.closest for each in every if each.closest),
         notes=tuple(notes),
         partial=partial,
+        bad_status=any(survey.bad_status for survey in surveys.values()),
     )

@@ -79,6 +79,7 @@ class Survey:
     lists_moves: bool = False
     stopped: str | None = None
     interrupted: bool = False
+    bad_status: bool = False  # of a worker's link
 
     def merge(self, other: "Survey") -> None:
         self.evidence.merge(other.evidence)
@@ -99,3 +100,4 @@ class Survey:
         self.lists_moves |= other.lists_moves
         self.stopped = self.stopped or other.stopped
         self.interrupted |= other.interrupted
+        self.bad_status |= other.bad_status

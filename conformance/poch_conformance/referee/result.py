@@ -6,7 +6,6 @@ from typing import Any, Literal
 import attrs
 
 from poch_conformance.protocol.account import Kind, Unjudged
-from poch_conformance.protocol.link import ended_by_status
 from poch_conformance.protocol.messages import Exchange, State
 from poch_ref import Game, RuleSet
 
@@ -122,6 +121,7 @@ class Result:
     unjudged_counts: Mapping[Kind, int] = attrs.field(factory=dict)  # all of it, by kind
     error: str | None = None  # why the run neither passes nor fails
     partial: str | None = None  # why the run stopped early
+    bad_status: bool = False  # a server answered with an HTTP status that ends a run (9.16)
     shortfall: str | None = None  # why it could not pass even if all was judged and right
     closest: tuple[Closest, ...] = ()  # for each rule set from which the engine differs
     selection: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)  # `only` and `skip`
@@ -151,6 +151,6 @@ class Result:
 
     @property
     def exit_status(self) -> int:
-        if not self.passed and ended_by_status(self.partial, *self.notes):
+        if not self.passed and self.bad_status:
             return 2
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
