@@ -29,7 +29,7 @@ from poch_conformance.misreadings.engine import ReferenceAdapter
 from poch_conformance.misreadings.played_rules import house_rules_in
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.protocol.adapter import LocalLink
-from poch_conformance.protocol.link import Link, LinkDown, ended_by_status
+from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import Value, settings_of
 from poch_conformance.referee.result import Failure
@@ -71,8 +71,6 @@ class DiffResult:
 
     @property
     def exit_status(self) -> int:
-        if ended_by_status(self.partial):
-            return 2
         return 1 if self.differences else 2 if self.partial else 0
 
 

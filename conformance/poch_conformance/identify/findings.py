@@ -19,7 +19,7 @@ from poch_conformance.identify.symbolic_table import seating
 from poch_conformance.live.session import OutOfRequests
 from poch_conformance.options.records import RECORDS
 from poch_conformance.protocol.account import Kind, Unjudged
-from poch_conformance.protocol.link import Link, LinkDown, ended_by_status
+from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, Hello
 from poch_conformance.referee.result import Failure
 from poch_ref import RuleSet
@@ -64,8 +64,6 @@ class Identification:
 
     @property
     def exit_status(self) -> int:
-        if ended_by_status(self.partial):
-            return 2
         return 1 if not self.fits else 2 if self.partial or self.unjudged else 0
 
 
