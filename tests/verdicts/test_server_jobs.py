@@ -7,7 +7,7 @@ import pytest
 
 from poch_conformance.cli.main import main
 from support.engines import BARE
-from support.runs import poch
+from support.runs import ANTE_FAULT, broken, poch
 from support.servers import check, modern, serving
 
 BRIDGE = """
@@ -49,6 +49,27 @@ def test_each_job_keeps_its_own_cookies_and_gets_the_headers():
         status, report = check(site.url, "--jobs", 2, "--header", "Cookie: mine=kept", requests=500)
     assert status == 0 and not any("One job" in note for note in report["notes"])
     assert len(tables) == 4  # two for the test whether they share a game
+
+
+@pytest.mark.parametrize(
+    ("client", "op", "expected"), [(1, "hello", 1), (3, "hello", 2), (3, "deal", 2)]
+)
+def test_a_bad_status_changes_the_exit_status_only_if_it_ends_a_job(client, op, expected):
+    """Client 1 only tests whether two jobs would share a game, and 3 is the second job."""
+    tables = []
+
+    def turn_one_away(call):
+        if call.op == "hello":
+            tables.append(modern(ANTE_FAULT))
+        table = int(call.headers.get("Cookie", f"t={len(tables) - 1}").removeprefix("t="))
+        if (table, call.op) == (client, op):
+            call.answer(403)
+        else:
+            call.answer(200, call.reply(tables[table]), Set_Cookie=f"t={table}")
+
+    with serving(turn_one_away) as site:
+        status, report = check(site.url, "--jobs", 2, requests=300)
+    assert (status, broken(report)) == (expected, ["2.1"]) and "403 Forbidden" in str(report)
 
 
 def test_diff_refuses_two_sides_that_share_a_game(capsys):

@@ -89,6 +89,17 @@ def test_such_a_status_ends_the_run_while_a_finding_is_shrunk_too():
     assert (status, broken(report)) == (2, ["2.1"]) and "502 Bad Gateway" in str(report)
 
 
+@pytest.mark.parametrize("op", ["hello", "new"])
+def test_replay_keeps_the_findings_from_before_such_a_status(op):
+    with serving(engine=modern(ANTE_FAULT)) as site:
+        game = check(site.url)[1]["failures"][0]["transcript"]
+        copy = shutil.copy(game, "copy.jsonl")
+        site.seen.clear()
+        site.habit = lambda c: site.ops.count("hello") > 1 and c.op == op and c.answer(502)
+        status, report = poch("replay", game, copy, "--url", site.url)
+    assert (status, broken(report)) == (2, ["2.1"]) and "502 Bad Gateway" in str(report)
+
+
 def test_diff_keeps_the_differences_from_before_such_a_status():
     with serving(lambda c: c.number > 90 and c.answer(502), modern(ANTE_FAULT)) as site:
         flags = ["--seed", "1", "--requests", "100", "--json", "diff.json"]

@@ -12,6 +12,7 @@ from poch_conformance.errors import InputError
 from poch_conformance.live.session import claimed_rules
 from poch_conformance.live.shared_game import share_a_game
 from poch_conformance.protocol.address import Address
+from poch_conformance.protocol.link import is_bad_status
 from poch_conformance.workers import side_by_side
 from poch_ref import RuleSet
 
@@ -53,10 +54,11 @@ def _search(address: Address, task: Task) -> Survey:
     try:
         link = address.connect()
     except InputError as error:
-        return Survey(stopped=f"Another job could not reach the engine. {error}")
+        why = f"Another job could not reach the engine. {error}"
+        return Survey(stopped=why, bad_status=is_bad_status(error))
     try:
         survey = Search(link, task).run()
-        survey.requests = link.sent
+        survey.requests, survey.bad_status = link.sent, link.bad_status
         return survey
     finally:
         with suppress(KeyboardInterrupt):  # a stop at this point must cost no findings

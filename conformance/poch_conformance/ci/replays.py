@@ -13,7 +13,7 @@ from poch_conformance.errors import InputError
 from poch_conformance.files import place
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol.account import Account, UnusableFile
-from poch_conformance.protocol.link import Connect
+from poch_conformance.protocol.link import Connect, is_bad_status
 from poch_conformance.records.read import start_of
 from poch_conformance.referee.result import Result, RuleResult, Status
 from poch_conformance.referee.verdict import (
@@ -85,6 +85,7 @@ def replay_all(
 ) -> Result:
     """It fails if any game fails, and passes only if all were played again and passed."""
     results: dict[str, Result] = {}
+    bad_status = False
     for game in games:
         try:
             with closing(connect()) as link:
@@ -94,15 +95,17 @@ def replay_all(
                     if len(games) == 1:
                         raise
                     results[game] = _unplayed(game, error)
+                bad_status |= link.bad_status
         except KeyboardInterrupt:
             results[game] = unjudged("The replay was interrupted.", partial=INTERRUPTED)
         except InputError as error:
             if not results:
                 raise
             results[game] = _unplayed(game, error)
+            bad_status |= is_bad_status(error)
         if results[game].partial == INTERRUPTED:
             break
-    return _together(results, len(games))
+    return attrs.evolve(_together(results, len(games)), bad_status=bad_status)
 
 
 def _unplayed(game: str, error: InputError) -> Result:

@@ -88,6 +88,7 @@ def _run(
     result = _select(with_known(result, replays, counted), settings, counted)
     notes += (note for note in link.notes if note != result.partial)
     result = attrs.evolve(result, notes=(*result.notes, *notes, *_advice(result, settings)))
+    result = attrs.evolve(result, bad_status=result.bad_status or link.bad_status)
     if rewrite and settings.baseline:
         others = [entry for entry in entries if entry.rule not in counted]
         result = rewritten(result, settings.baseline, others)

@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     finally:  # a closed pipe must not cost the file
         if args.json is not None:
             write_output(args.json, comparison_json(comparison))
-    return comparison.exit_status
+    return 2 if any(link.bad_status for link in links) else comparison.exit_status
 
 
 def _side(

@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
             " server's --url, or a transcript (poch identify --transcript games.jsonl)."
         )
     stream = report_stream(args)
-    found = _identify(args)
+    found, status = _identify(args)
     try:
         print_identification(found, stream)
         if args.out is None:
@@ -81,10 +81,11 @@ def run(args: argparse.Namespace) -> int:
             write_output(args.out, rule_set_file(found))
         if args.json is not None:
             write_output(args.json, identification_json(found))
-    return found.exit_status
+    return status
 
 
-def _identify(args: argparse.Namespace) -> "Identification":
+def _identify(args: argparse.Namespace) -> tuple["Identification", int]:
+    """What was found, and the exit status."""
     from poch_conformance.checking.identify_file import identify_file
     from poch_conformance.checking.identify_house_rules import add_house_rules_of_engine
     from poch_conformance.ci.engine_settings import ENGINE_KEYS
@@ -92,7 +93,8 @@ def _identify(args: argparse.Namespace) -> "Identification":
     from poch_conformance.report.progress import Workload, forecasting
 
     if args.transcript is not None:
-        return identify_file(args.transcript)
+        found = identify_file(args.transcript)
+        return found, found.exit_status
     seed, requests = effort(args, REQUESTS)
     with (
         closing(settings_for(args, ENGINE_KEYS).address.connect()) as link,
@@ -100,4 +102,5 @@ def _identify(args: argparse.Namespace) -> "Identification":
         forecasting(lambda: link.sent, Workload(requests, may_end_early=True)),
     ):
         found = identify_engine(link, seed, requests, tell)
-        return add_house_rules_of_engine(found, link, requests, tell)
+        found = add_house_rules_of_engine(found, link, requests, tell)
+    return found, 2 if link.bad_status else found.exit_status

@@ -112,6 +112,7 @@ class LocalLink:
     """
 
     can_restart = False
+    bad_status = False
     notes = ()
     meanwhile: Callable[[], None] | None = None
 

@@ -46,6 +46,7 @@ class ChildLink:
     """
 
     can_restart = True
+    bad_status = False
     notes = ()
     meanwhile: Callable[[], None] | None = None
 

@@ -1,6 +1,5 @@
 """The suite's end of a conversation with an adapter, wherever the adapter runs."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -15,9 +14,13 @@ class GameLost(LinkDown):
     """The game in play cannot go on, and nobody is to blame. The link can take a `new`."""
 
 
-def ended_by_status(*reasons: str | None) -> bool:
-    """Whether one of these texts is the `LinkDown` for an HTTP status that ends a run (9.16)."""
-    return any(re.search("The server answered .+ with the status ", each or "") for each in reasons)
+class BadStatus(LinkDown):
+    """The server answered with an HTTP status that ends a run (9.16)."""
+
+
+def is_bad_status(error: Exception) -> bool:
+    """Whether a connection failed because that was the answer to its `hello`."""
+    return isinstance(error.__cause__, BadStatus)
 
 
 class Link(Protocol):
@@ -26,6 +29,7 @@ class Link(Protocol):
     hello: Hello
     sent: int
     can_restart: bool  # False if `restart` leaves the engine with all that it remembers
+    bad_status: bool  # it has raised `BadStatus`
     meanwhile: Callable[[], None] | None  # work for `ask`, at best while the engine thinks
 
     @property

@@ -19,7 +19,7 @@ import httpx
 from poch_conformance.errors import InputError
 from poch_conformance.protocol.address import Headers, require_url
 from poch_conformance.protocol.jsonline import MAX_BYTES, is_cut_off
-from poch_conformance.protocol.link import LinkDown
+from poch_conformance.protocol.link import BadStatus, LinkDown
 from poch_conformance.protocol.redaction import Secrets
 from poch_conformance.text import printable
 from poch_conformance.version import SUITE_VERSION
@@ -171,7 +171,7 @@ class Poster:
             except (InputError, httpx.InvalidURL, ValueError):
                 raise self._stop(answer, b"") from None
 
-    def _stop(self, answer: httpx.Response, body: bytes) -> LinkDown:
+    def _stop(self, answer: httpx.Response, body: bytes) -> BadStatus:
         status, origin = answer.status_code, _origin(answer.url)
         text = f"The server answered {self._name} with the status {status_name(status)}"
         if location := answer.headers.get("Location"):
@@ -181,7 +181,7 @@ class Poster:
         advice = next((each for statuses, each in _ADVICE.items() if status in statuses), "")
         if status in (401, 403) and origin != _origin(self._url):
             advice = f"It came from {self._secrets.hide(origin)}, which is not sent your headers."
-        return LinkDown(f"{text.rstrip('.')}. {advice}".strip())
+        return BadStatus(f"{text.rstrip('.')}. {advice}".strip())
 
 
 def status_name(status: int) -> str:

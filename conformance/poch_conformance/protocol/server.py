@@ -11,7 +11,7 @@ from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.address import Headers
 from poch_conformance.protocol.child import MAX_LOSSES
 from poch_conformance.protocol.codec import decode_reply, encode_request, name_request, table_after
-from poch_conformance.protocol.link import GameLost, LinkDown
+from poch_conformance.protocol.link import BadStatus, GameLost, LinkDown
 from poch_conformance.protocol.losses import Losses
 from poch_conformance.protocol.posting import (
     CRASH,
@@ -37,6 +37,7 @@ class ServerLink:
     """
 
     can_restart = False
+    bad_status = False
     meanwhile: Callable[[], None] | None = None
 
     def __init__(self, url: str, headers: Headers, secrets: Secrets, timeout: float) -> None:
@@ -52,7 +53,7 @@ class ServerLink:
         try:
             reply = self.ask(msg.HelloRequest(PROTOCOL_VERSION))
         except LinkDown as error:
-            raise InputError(str(error)) from None
+            raise InputError(str(error)) from error
         if not isinstance(reply, msg.Hello):
             self.close()
             assert isinstance(reply, msg.Broken)
@@ -81,7 +82,7 @@ class ServerLink:
         except BaseException as error:  # after Ctrl-C the reply may still come
             self.close()
             if isinstance(error, LinkDown):
-                self._down = str(error)
+                self._down, self.bad_status = str(error), isinstance(error, BadStatus)
             raise
         if type(reply) is msg.Broken and not reply.salvaged:
             self._game = []
