@@ -108,15 +108,18 @@ def parse_toml(text: str, path: FilePath) -> dict[str, Any]:
     with suppress(RecursionError, ValueError):
         return tomllib.loads(text)
     try:
-        return tomllib.loads(_TEXT_OR_MISSPELLING.sub(_respelt, text))
+        return tomllib.loads(respelt(text))
     except RecursionError:
         raise InputError(f"{place(path)}: the file is nested too deeply.") from None
     except ValueError as error:
         raise _not_toml(lines, str(error), path) from None
 
 
-def _respelt(found: re.Match[str]) -> str:
-    return found["text"] or found[0].lower().replace("\xa0", " ")
+def respelt(toml: str) -> str:
+    """With `true` for `True`, and plain spaces, except in quotes and comments."""
+    return _TEXT_OR_MISSPELLING.sub(
+        lambda found: found["text"] or found[0].lower().replace("\xa0", " "), toml
+    )
 
 
 def _not_toml(lines: list[str], error: str, path: FilePath) -> InputError:

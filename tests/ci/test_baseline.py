@@ -4,7 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from poch_conformance.ci.baseline import read_baseline, write_baseline
+from poch_conformance.ci.baseline import read_baseline
+from poch_conformance.ci.baseline_writer import write_baseline
 from poch_conformance.errors import InputError
 from poch_conformance.referee.result import Known
 from poch_conformance.report.junit import to_junit
@@ -100,6 +101,8 @@ def test_a_baseline_is_read_however_it_was_saved(baseline, way):
     text = baseline.read_text().replace("reason =", "Reason =").replace("s/", "s\\\\")
     baseline.write_bytes(SAVED[way](text))
     assert read_baseline(FILE) == entries
+    write_baseline(FILE, entries)
+    assert read_baseline(FILE) == entries
 
 
 ENTRY = '[[known]]\nrule = "4.6"\nreason = "why"\ngame = "known.toml"\n'
@@ -109,7 +112,7 @@ HEAD = "format = 1\n"
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "begins with `format = 1`"),
+        ("", "begins with `format = 2`"),
         ("format = 3", "a later release"),
         (HEAD + ENTRY * 2, "entry 2 repeats rule 4.6"),
         (HEAD + ENTRY + ENTRY.replace("4.6", "4.99"), 'known.toml:7: the spec has no rule "4.99"'),
@@ -128,6 +131,28 @@ def test_a_bad_baseline_is_refused_with_the_cause(text, message):
         checked(engine(), baseline=FILE, rewrite=True)
     assert message in str(error.value)
     assert Path(FILE).read_text() == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'format = 1\nknown = [{rule = "4.6", reason = "why", game = "known.toml"}]',
+        HEAD.title() + ENTRY.replace("known]", "Known]") + "Repeatable\xa0= False",
+        HEAD + ENTRY.replace('"why"', "'''a\n[[known]]\n# b'''"),
+    ],
+)
+def test_a_baseline_is_written_again_however_it_was_typed(text):
+    Path(FILE).write_text(text, encoding="utf-8")
+    entries = [*read_baseline(FILE), Known("5.1", "new\nand long", FILE, repeatable=False)]
+    write_baseline(FILE, entries)
+    assert read_baseline(FILE) == entries
+
+
+def test_a_baseline_that_is_damaged_during_the_run_is_left_alone():
+    Path(FILE).write_text("format =")
+    with pytest.raises(InputError, match="not valid TOML"):
+        write_baseline(FILE, [])
+    assert Path(FILE).read_text() == "format ="
 
 
 def test_a_missing_baseline_is_an_error():

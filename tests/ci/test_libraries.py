@@ -9,7 +9,9 @@ from xml.etree import ElementTree
 
 import hypothesis
 
+from poch_conformance.ci.baseline_writer import write_baseline
 from poch_conformance.cli.main import main
+from poch_conformance.referee.result import Known
 from support import moody_adapter
 from support.runs import EXAMPLES, TIE_FAULT, broken, poch
 from support.servers import serving
@@ -59,6 +61,49 @@ class Own(RuleBasedStateMachine): ...
 effort = Own.TestCase.settings
 assert (effort.max_examples, effort.phases) == (7, settings.default.phases), effort
 """
+BASELINE_BEFORE = """\
+# Ask the team before you add one.
+format = 1  # ours
+
+# Goes with 2.1.
+[[known]]
+rule = "2.1"
+reason = "mended"  # goes too
+game = "a"
+# So does this.
+
+# Showdowns
+
+# Stays with 4.6.
+[[known]]  # urgent
+rule = '4.6'
+reason = "ties"  # ticket 7
+game = "b"  # the shortest
+# Stays too.
+
+# The end.
+"""
+BASELINE_AFTER = """\
+# Ask the team before you add one.
+format = 2  # ours
+
+# Showdowns
+
+[[known]]
+rule = "4.1"
+reason = "new"
+game = "d"
+repeatable = false
+
+# Stays with 4.6.
+[[known]]  # urgent
+rule = '4.6'
+reason = "ties"  # ticket 7
+game = "c"  # the shortest
+# Stays too.
+
+# The end.
+"""
 
 
 def readable_junit(name):
@@ -79,6 +124,14 @@ def test_a_check_and_its_reports():
     properties = readable_junit("a.xml")
     assert properties["hypothesis_version"] == hypothesis.__version__
     assert properties["python_version"] == platform.python_version()
+
+
+def test_a_baseline_keeps_its_comments():
+    Path("known.toml").write_text(BASELINE_BEFORE)
+    entries = [Known("4.6", "ties", "c"), Known("4.1", "new", "d", repeatable=False)]
+    for _ in range(2):
+        write_baseline("known.toml", entries)
+        assert Path("known.toml").read_text() == BASELINE_AFTER
 
 
 def test_an_engine_behind_a_url():

@@ -1,24 +1,19 @@
 """Baseline files: the known failures, each with a rule, a reason and its saved game."""
 
-import json
 import os
 from collections.abc import Collection
 from pathlib import Path
 
 from poch_conformance.ci.toml_tables import entries_of
 from poch_conformance.errors import InputError
-from poch_conformance.files import parse_toml, place, read_text, relative, write_atomically
+from poch_conformance.files import parse_toml, place, read_text
 from poch_conformance.protocol.jsonline import show
 from poch_conformance.referee.result import Known
-from poch_conformance.spec.rules import is_number, rule_order, spec_rules
-from poch_conformance.text import printable
+from poch_conformance.spec.rules import is_number, spec_rules
 
-FORMAT = 2  # adds `repeatable`, and several entries for one rule; written only if they are needed
+FORMAT = 2  # format 1 had no `repeatable`, and only one entry for each rule
 
 _ENTRY_KEYS = ("rule", "reason", "game")
-_HEADER = (
-    "# Known failures. `poch check --write-baseline` rewrites this file, and keeps each reason."
-)
 
 
 def games_folder(path: str) -> Path:
@@ -36,14 +31,14 @@ def read_baseline(path: str, laws: Collection[str] = ()) -> list[Known]:
     if type(version) is int and version > FORMAT:
         raise InputError(f"{where}: this baseline was written by a later release of the suite.")
     if type(version) is not int or version < 1:
-        raise InputError(f"{where}: a baseline begins with `format = 1` or `format = {FORMAT}`.")
+        raise InputError(f"{where}: a baseline begins with `format = {FORMAT}`.")
     where, listed = table.get("known", ("", []))
     if not isinstance(listed, list):
         raise InputError(f"{where}: each entry begins with `[[known]]`, in double brackets.")
     entries: dict[object, Known] = {}
     for number, fields in enumerate(listed, 1):
         entry = _entry(fields, path, _from_entry(text, number), number, laws)
-        if entries.setdefault((entry.rule, version > 1 and entry.game), entry) is not entry:
+        if entries.setdefault((entry.rule, entry.game), entry) is not entry:
             raise InputError(f"{place(path)}: entry {number} repeats rule {entry.rule}.")
     return list(entries.values())
 
@@ -75,19 +70,3 @@ def _entry(fields: object, path: str, text: str, number: int, laws: Collection[s
     if type(repeatable) is not bool:
         raise InputError(f"{where}: repeatable must be true or false, not {show(repeatable)}.")
     return Known(rule, reason, str(file), repeatable=repeatable)
-
-
-def write_baseline(path: str, entries: Collection[Known]) -> None:
-    """Games are named by their path from the file, so that the two can move together."""
-    is_plain = len({each.rule for each in entries if each.repeatable}) == len(entries)
-    parts = [f"{_HEADER}\nformat = {1 if is_plain else FORMAT}\n"]
-    for entry in sorted(entries, key=lambda each: rule_order(each.rule)):
-        game = relative(os.path.realpath(entry.game), Path(path).parent.resolve())
-        values = zip(_ENTRY_KEYS, (entry.rule, entry.reason, game.as_posix()), strict=True)
-        parts.append("[[known]]\n" + "".join(f"{key} = {_quoted(text)}\n" for key, text in values))
-        parts[-1] += "" if entry.repeatable else "repeatable = false\n"
-    write_atomically(path, "\n".join(parts))
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(printable(text, len(text), keep_lines=True), ensure_ascii=False)

@@ -7,7 +7,7 @@ import attrs
 
 from poch_conformance.checking.replay import SAVED, replay, saved_fault
 from poch_conformance.checking.saved import save
-from poch_conformance.ci.baseline import games_folder, write_baseline
+from poch_conformance.ci.baseline import games_folder
 from poch_conformance.files import place
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol.link import Connect
@@ -107,6 +107,8 @@ def with_saved(result: Result, folder: str) -> Result:
 
 def rewritten(result: Result, path: str, others: Sequence[Known]) -> Result:
     """Make the baseline list exactly this run's faults, and the `others`."""
+    from poch_conformance.ci.baseline_writer import write_baseline  # it is slow to import
+
     if error := why_no_pass(result):
         note = f"{place(path)} was not written. {error}"
         return attrs.evolve(result, notes=(note, *result.notes))
