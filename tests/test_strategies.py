@@ -15,7 +15,6 @@ from poch_ref.dealing import deal_out
 from poch_ref.options import BASES, OPTIONS
 from poch_ref.ranking import has_pair
 
-OPTIONS_IN_SPEC_1_0 = 24
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 
 
@@ -44,21 +43,16 @@ def test_two_drawn_hands_could_meet_at_a_showdown(rules, data):
     assert compare_hands(rules, trump, first, second) == -compare_hands(rules, trump, second, first)
 
 
-def test_options_newer_than_spec_1_0_are_drawn_only_on_request():
-    def changed_by(rule_sets):
-        drawn = set()
+def test_every_option_is_drawn():
+    drawn = set()
 
-        @settings(quick, max_examples=300)
-        @given(rule_sets)
-        def note(rules):
-            drawn.update(changed_options(rules).items())
+    @settings(quick, max_examples=300)
+    @given(strategies.rule_sets())
+    def note(rules):
+        drawn.update(changed_options(rules).items())
 
-        note()
-        return {name for name, _ in drawn}, ("deal", "whole-pack") in drawn
-
-    names, deals_whole_pack = changed_by(strategies.rule_sets())
-    assert (len(names), deals_whole_pack) == (OPTIONS_IN_SPEC_1_0, False)
-    assert changed_by(strategies.rule_sets(all_options=True)) == ({*OPTIONS}, True)
+    note()
+    assert {name for name, _ in drawn} == {*OPTIONS} and ("deal", "whole-pack") in drawn
 
 
 def test_rule_sets_shrink_to_a_base():

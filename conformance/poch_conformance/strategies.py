@@ -29,23 +29,15 @@ __all__ = [
     "rule_sets",
 ]
 
-_AFTER_SPEC_1_0 = ("ante_chips", "card_payment", "centre_ante", "start_chips", "whole-pack")
 _SEEDED = st.randoms(use_true_random=True)
 
 
 @st.composite
-def rule_sets(draw: st.DrawFn, *, all_options: bool = False) -> RuleSet:
-    """Valid rule sets that seat at least one table. They shrink towards a base.
-
-    They keep to the options and values of spec 1.0, unless you ask for `all_options`.
-    """
-    later = () if all_options else _AFTER_SPEC_1_0
+def rule_sets(draw: st.DrawFn) -> RuleSet:
+    """Valid rule sets that seat at least one table. They shrink towards a base."""
     base = draw(st.sampled_from(list(BASES)))
-    changes: dict[str, Any] = {}
-    for name in draw(
-        st.lists(st.sampled_from([n for n in OPTIONS if n not in later]), unique=True)
-    ):
-        changes[name] = draw(st.sampled_from([v for v in values_of(name) if v not in later]))
+    names = draw(st.lists(st.sampled_from(list(OPTIONS)), unique=True))
+    changes: dict[str, Any] = {name: draw(st.sampled_from(values_of(name))) for name in names}
     return mended(base, changes)
 
 
