@@ -92,7 +92,7 @@ def test_a_hang_is_a_failure_with_advice_and_leaves_no_process(monkeypatch):
     command = broken_adapter.command("hangs", "new", "pids")
     status, found = poch("check", "--requests", 3, command=command)
     assert (status, broken(found)) == (1, ["9.1"])
-    assert "--timeout more than 10" in " ".join(found["notes"])
+    assert "needs a longer --timeout" in found["failures"][0]["message"]
     assert not any(map(is_alive, Path("pids").read_text().split()))
 
 

@@ -25,7 +25,6 @@ from poch_conformance.ci.settings import Settings
 from poch_conformance.errors import InputError
 from poch_conformance.files import locked, place, require_writable
 from poch_conformance.live.session import claimed_rules
-from poch_conformance.protocol.child import TOO_SLOW
 from poch_conformance.protocol.link import Connect, Link
 from poch_conformance.referee.result import Known, Result, RuleResult
 from poch_conformance.referee.verdict import decided, without_unjudged
@@ -87,7 +86,7 @@ def _run(
     replays = [each for each in replays if each.entry.rule in counted]
     result = _select(with_known(result, replays, counted), settings, counted)
     notes += (note for note in link.notes if note != result.partial)
-    result = attrs.evolve(result, notes=(*result.notes, *notes, *_advice(result, settings)))
+    result = attrs.evolve(result, notes=(*result.notes, *notes, *_how_to_repeat(settings)))
     result = attrs.evolve(result, bad_status=result.bad_status or link.bad_status)
     if rewrite and settings.baseline:
         others = [entry for entry in entries if entry.rule not in counted]
@@ -120,11 +119,7 @@ def _workload(plan: Plan, link: Link, *, advise_jobs: bool) -> Workload:
     return Workload(requests, plan.seconds or math.inf, rule_sets, f"{advice}.")
 
 
-def _advice(result: Result, settings: Settings) -> Iterator[str]:
-    """What helps with the next run: a longer time-out, and the effort that the seed needs."""
-    if any(TOO_SLOW in fault.message for fault in result.new_faults):
-        timeout = settings.address.timeout
-        yield f"If the adapter is only slow, give --timeout more than {timeout:g} seconds."
+def _how_to_repeat(settings: Settings) -> Iterator[str]:
     flags = ["--long"] if settings.long else []
     for name in ("requests", "jobs", "search"):
         if (value := getattr(settings, name)) != getattr(Settings(), name):

@@ -25,13 +25,9 @@ MAX_TIMEOUTS = 3
 MAX_LOSSES = 50
 MAX_SECONDS_LOST = 30.0  # on ending and starting processes, time-outs aside
 
-# A baseline knows a fault by its words, so advice is added elsewhere and these stay as they are.
-TOO_SLOW = "The adapter hangs, is too slow, or does not flush its standard output."
-
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_TO_EXPLAIN = 0.25
 _OUT_OF_STEP = ("9.1", "9.2")
-_SLOW_START = "If it is only slow to start, build it beforehand, or allow more time with --timeout."
 _BANNER = (
     "If this is the banner of a tool such as npm, make or Gradle, silence the tool, as in"
     " `npm start --silent`, or run the adapter itself."
@@ -110,8 +106,7 @@ class ChildLink:
             return reply
         self._kill()
         assert isinstance(reply, Broken)
-        advice = f"\n{_SLOW_START}" if TOO_SLOW in reply.message else ""
-        raise InputError(f"No valid `hello` (rule {reply.rule}). {reply.message}{advice}")
+        raise InputError(f"No valid `hello` (rule {reply.rule}). {reply.message}")
 
     def _resume(self) -> None:
         if self._down is None:
@@ -206,7 +201,9 @@ def _silence(process: Process, request: Request, timeout: float) -> Broken:
     try:
         process.receive(_SECONDS_TO_EXPLAIN)
     except (Silent, Ended):
-        cause = TOO_SLOW
+        cause = "The adapter hangs, does not flush its output, or needs a longer --timeout."
+        if type(request) is HelloRequest:
+            cause += " If it is only slow to start, build it beforehand."
     else:
         cause = (
             "One came when its input was closed: answer each line as it is read, and flush"
