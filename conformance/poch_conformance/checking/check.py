@@ -19,14 +19,13 @@ from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath
 from poch_conformance.live.session import claimed_rules
 from poch_conformance.options.combinations import table_sizes
-from poch_conformance.properties.built_in import HAND_RANKING_ORDER, PROPERTIES
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load_laws
 from poch_conformance.protocol.adapter import Adapter, LocalLink
 from poch_conformance.protocol.address import Address
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import describe, read_rule_set
-from poch_conformance.referee.result import GIVEN, MACHINE, SEARCHES, Result
+from poch_conformance.referee.result import SEARCHES, Result
 from poch_conformance.referee.verdict import is_same_fault, summarise
 from poch_ref import RuleSet
 
@@ -35,8 +34,6 @@ LONG_REQUESTS = 1_000_000
 
 _KEPT_FOR_SHRINKING = 0.08
 _MOST_FOR_SHRINKING = 20_000
-_TESTED_BY = dict.fromkeys([*PROPERTIES, "agreement over several rounds"], MACHINE)
-_TESTED_BY[HAND_RANKING_ORDER] = GIVEN
 
 Progress = Callable[[str, int, int, int], None]
 
@@ -196,7 +193,6 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
         engine=_name(hello),
         asks_privacy="view" in hello.can or bool(doubts),
         cases=dict(cases),
-        properties={name: cases[kind] for name, kind in _TESTED_BY.items() if cases[kind]} | cases,
         own_laws=plan.laws,
         unearned=dict(sorted(unearned, key=lambda item: item[1].status != "pass")),
         closest=tuple(each.closest for each in every if each.closest),

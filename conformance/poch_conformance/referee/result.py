@@ -114,7 +114,6 @@ class Result:
     engine: str | None = None  # its name and version
     seed: int | None = None
     laws: Mapping[str, int] = attrs.field(factory=dict)  # replies judged, by property or own law
-    properties: Mapping[str, int] = attrs.field(factory=dict)  # cases run, by property
     cases: Mapping[str, int] = attrs.field(factory=dict)  # games played, by their kind
     notes: tuple[str, ...] = ()  # warnings, and what the run could and could not show
     unjudged: tuple[Unjudged, ...] = ()  # what was given and not judged, up to a limit

@@ -32,7 +32,7 @@ def to_json(result: Result) -> str:
         "seed": result.seed,
         "seed_versions": {} if result.seed is None else seed_versions(),
         "requests": result.requests,
-        "properties": dict(result.properties),
+        "properties": dict(result.cases),
         "laws": dict(result.laws),
         "unjudged": [attrs.asdict(each) for each in result.unjudged],
         "unjudged_counts": dict(result.unjudged_counts),
