@@ -14,6 +14,7 @@ from poch_conformance.properties import moves, ranking
 from poch_conformance.properties.built_in import LAWS
 from poch_conformance.properties.laws import Violation, apply_laws
 from poch_conformance.protocol.messages import Exchange
+from poch_conformance.referee.result import GIVEN, MACHINE
 from poch_ref import RuleSet
 from support.engines import Engine
 
@@ -119,6 +120,4 @@ def test_a_result_counts_the_replies_that_each_property_judged():
         "hand-ranking order": engine.ranked,
     }
     assert min(engine.refused, engine.ranked) > 0
-    assert all(
-        result.properties[name] > 0 for name in (*result.laws, "agreement over several rounds")
-    )
+    assert min(*result.laws.values(), result.cases[MACHINE], result.cases[GIVEN]) > 0

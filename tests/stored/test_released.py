@@ -65,7 +65,8 @@ def test_settings_a_baseline_and_a_report():
     for name in ("format", "rule_sets", "seed", "selection", "known"):
         assert report[name] == old[name]
     assert old.keys() <= report.keys() and old["rules"].keys() <= report["rules"].keys()
-    assert old["properties"].keys() <= report["properties"].keys()
+    counted = {*report["properties"], *report["laws"]}
+    assert old["properties"].keys() - counted == {"agreement over several rounds"}
     assert old["failures"][0].keys() - {"explanation"} <= report["failures"][0].keys()
     assert old["failures"][0]["explanation"] in report["failures"][0]["fits"][0]  # from one game
     assert main(["check", "--", "poch", "serve"]) == 1  # the entry is mended
