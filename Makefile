@@ -85,10 +85,10 @@ build/lowest/.ready: pyproject.toml
 	build/lowest/bin/pip install --quiet --no-compile -r build/lowest/versions.txt --editable .
 	touch $@
 
-# Release 1.0, which `make bench` times beside this one.
-build/earlier/.ready:
+# The commit that `make bench` times beside this one.
+build/earlier/.ready: Makefile
 	$(PYTHON) -m venv --clear build/earlier
-	git archive --prefix=source/ 67f404f | tar -x -C build/earlier
+	git archive --prefix=source/ c66787c | tar -x -C build/earlier
 	build/earlier/bin/pip install --quiet build/earlier/source
 	touch $@
 

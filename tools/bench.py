@@ -116,7 +116,7 @@ def rows(got: Mapping[str, float], effort: Effort) -> Iterator[Row]:
         yield row(f"reference, {base}, decisions/s", base, "rlcard", "rlcard", least=1)
     small, large = f"{effort.megabytes} MB", f"{effort.megabytes * 10} MB"
     for verb, what, aim in (("check", "check", 0.5), ("audit", f"audit of {small}", 2)):
-        seconds = f"new {verb} seconds", "release 1.0", f"earlier {verb} seconds"
+        seconds = f"new {verb} seconds", "earlier commit", f"earlier {verb} seconds"
         yield row(f"{what}, seconds", *seconds, most=0.5)
         yield row(f"{what}, requests/s", f"new {verb} rate", "bare round trips", "pipe", least=aim)
     for unit, figure, most in (("seconds", "seconds", 11), ("peak MB", "memory", 1.1)):
@@ -142,7 +142,7 @@ def machine() -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="small sizes, only to try the tool")
-    parser.add_argument("earlier", type=Path, help="the `poch` command of release 1.0")
+    parser.add_argument("earlier", type=Path, help="the `poch` command of an earlier commit")
     args = parser.parse_args()
     effort, earlier = QUICK if args.quick else FULL, str(args.earlier.absolute())
     try:
