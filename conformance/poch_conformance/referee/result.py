@@ -6,7 +6,6 @@ from typing import Any, Literal
 import attrs
 
 from poch_conformance.protocol.account import Kind, Unjudged
-from poch_conformance.protocol.link import ended_by_status
 from poch_conformance.protocol.messages import Exchange, State
 from poch_ref import Game, RuleSet
 
@@ -115,13 +114,13 @@ class Result:
     engine: str | None = None  # its name and version
     seed: int | None = None
     laws: Mapping[str, int] = attrs.field(factory=dict)  # replies judged, by property or own law
-    properties: Mapping[str, int] = attrs.field(factory=dict)  # cases run, by property
     cases: Mapping[str, int] = attrs.field(factory=dict)  # games played, by their kind
     notes: tuple[str, ...] = ()  # warnings, and what the run could and could not show
     unjudged: tuple[Unjudged, ...] = ()  # what was given and not judged, up to a limit
     unjudged_counts: Mapping[Kind, int] = attrs.field(factory=dict)  # all of it, by kind
     error: str | None = None  # why the run neither passes nor fails
     partial: str | None = None  # why the run stopped early
+    bad_status: bool = False  # a server answered with an HTTP status that ends a run (9.16)
     shortfall: str | None = None  # why it could not pass even if all was judged and right
     closest: tuple[Closest, ...] = ()  # for each rule set from which the engine differs
     selection: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict)  # `only` and `skip`
@@ -151,6 +150,6 @@ class Result:
 
     @property
     def exit_status(self) -> int:
-        if not self.passed and ended_by_status(self.partial, *self.notes):
+        if not self.passed and self.bad_status:
             return 2
         return {"pass": 0, "fail": 1, "error": 2}[self.verdict]
