@@ -2,36 +2,31 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 import attrs
+from msgspec.structs import replace
 
 from poch_conformance.identify.rule_set_space import NOTHING, Space, union
-from poch_conformance.identify.steps import PAUSING, Point, marks_of, position, step
-from poch_conformance.identify.symbolic_table import (
-    Marks,
-    SymbolicTable,
-    grouped,
-    no_marks,
-    seating,
-)
+from poch_conformance.identify.symbolic_logic import Point, SymbolicLogic, merged
+from poch_conformance.identify.symbolic_table import Marks, SymbolicTable, no_marks, seating
+from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.properties.laws import apply_laws
 from poch_conformance.properties.moves import a_refusal_changes_nothing
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
-from poch_conformance.protocol.notation import only_move, parse_move
 from poch_conformance.protocol.states import same_hands, shows
 from poch_conformance.protocol.valid_deals import deal_faults
-from poch_conformance.referee.follow import lists
+from poch_conformance.referee.follow import Departure, Followed, follow, settle
 from poch_conformance.referee.setups import with_chips
-from poch_ref import Game, Move, compare_hands, legal_moves
+from poch_ref import Game, compare_hands
 from poch_ref.ending import is_broke
 from poch_ref.equipment import BOARDS, seat_order
 from poch_ref.play_out import start_play_out
 from poch_ref.setup import starting_stacks
-from poch_ref.state import BeforeDeal, Round, Suits
+from poch_ref.state import BeforeDeal, Round
 
-_LONGEST_CHAIN = 600
 _SWEEPSTAKE_POOLS = BOARDS["historic"].ante_pools
 
 
@@ -80,8 +75,7 @@ class Follower:
         if isinstance(request, msg.MoveRequest) and isinstance(reply, State):
             self.seen = reply
             if self.points:
-                move = parse_move(request.move)
-                self._arrive(self._moved(self.points, request.seat, move, before), before)
+                self._arrive(self.points, exchange, before)
         elif isinstance(request, msg.DealRequest) and isinstance(reply, msg.Dealt):
             self.seen = reply.state
             self._deal(request, reply)
@@ -93,7 +87,7 @@ class Follower:
         elif isinstance(reply, msg.Refused) and _changed_by(request, before, reply):
             self.seen, self.points, self.partings = reply.state, [], ["changed"]
         elif isinstance(request, msg.MoveRequest):
-            self._refuse(request)
+            self._refuse(exchange)
         elif isinstance(request, msg.DealRequest) and before.phase == "deal":
             self.partings += ["refused"] * (request.hands is None or isinstance(reply, msg.Refused))
         if not self.points and self.seen.phase == "play" != before.phase:
@@ -134,54 +128,25 @@ class Follower:
         self._require("deal", lambda: not deal_faults(game, dealt.hands, dealt.turned))
         if known and len(set(cards)) == len(cards) and len(this.seats) > 1:
             self._dealt = dealt
-            begin = partial(PAUSING.start_round, game, dealt.hands, dealt.turned)
-            self._arrive(self.step((game, self.space), begin, opening.seen), opening.seen)
+            self._arrive([(game, self.space)], Exchange(request, dealt), opening.seen)
 
-    def step(
-        self, point: Point, work: Callable[[], Game], was: State, move: Move | None = None
-    ) -> list[Point]:
-        game, space = point
-        return step(self.table, space, work, partial(marks_of, game, move, was, self.seen))
+    def _follow(
+        self, points: list[Point], exchange: Exchange, before: State, *, any_chips: bool = False
+    ) -> list[tuple[Followed, Space]]:
+        """How each rule set judges the reply; if `any_chips`, whatever chips it shows."""
+        seen = self.seen
 
-    def _moved(self, points: list[Point], seat: int | None, move: Move, was: State) -> list[Point]:
-        return [
-            after
-            for point in points
-            for after in self.step(
-                point, partial(PAUSING.make_move, point[0], seat, move), was, move
-            )
-        ]
+        def shown(game: Game) -> Game:
+            return with_chips(game, seen) if any_chips else game
 
-    def reach(self, points: list[Point], seat: int, move: Move, was: State) -> list[Point]:
-        """The games after this move, and after any forced moves that were left out before it."""
-        reached: list[Point] = []
-        for _ in range(_LONGEST_CHAIN):
-            waiting = []
-            for game, space in points:
-                reached += (moved := self._moved([(game, space)], seat, move, was))
-                if rest := space - union(part for _, part in moved):
-                    waiting.append((game, rest))
-            if not (points := self.forced_step(waiting, was)[0]):
-                break
-        return grouped(reached, position)
+        def judge(logic: Logic, game: Game) -> Followed:
+            return follow(logic, (game,), exchange, lambda each, _: shows(shown(each), seen))
 
-    def forced_step(self, points: list[Point], was: State) -> tuple[list[Point], list[Point]]:
-        """The games after one forced move, and those of the points at which none is due."""
-        onward, resting = [], []
-        for game, space in points:
-            marks = partial(marks_of, game, None, was, self.seen)
-            for forced, part in self.table.each(space, partial(_forced_move, game), marks):
-                onward += self._moved([(game, part)], game.turn, forced, was) if forced else []
-                resting += [] if forced else [(game, part)]
-        return grouped(onward, position), resting
+        symbolic = SymbolicLogic(self.table, before, seen, lambda g: _may_lead_to(shown(g), seen))
+        return symbolic.each(points, judge)
 
-    def _refuse(self, request: msg.MoveRequest) -> None:
-        move, kept = parse_move(request.move), []
-        for game, space in self.points:
-            allowed = self._moved([(game, space)], request.seat, move, self.seen)
-            if rest := space - union(part for _, part in allowed):
-                kept.append((game, rest))
-        if kept:
+    def _refuse(self, exchange: Exchange) -> None:
+        if kept := _points(self._follow(self.points, exchange, self.seen), None):
             self._keep(kept)
         elif self.points and not self._unfollowed:
             self.partings.append("refused")
@@ -190,55 +155,21 @@ class Follower:
         self.points = points
         self.space = union(space for _, space in points) | self._unfollowed
 
-    def _arrive(self, after: list[Point], before: State) -> None:
-        """Find the engine's state among these games, or the forced moves that follow them."""
-        seen = self.seen
-        for made in seen.made or ():
-            after = self.reach(after, made.seat, parse_move(made.move), before)
-        if found := self._settle(after, before, seen.legal):
+    def _arrive(self, points: list[Point], exchange: Exchange, before: State) -> None:
+        """Go on from the engine's state, if no more than its legal moves or chips are wrong."""
+        judged = self._follow(points, exchange, before)
+        if found := _points(judged, None):
             self._keep(found)
             return
-        parting = "legal" if after else "accepted"
-        found = self._settle(after, before, None)
-        if after and not found:
-            placed = self._settle(after, before, None, any_chips=True)
-            found = [(with_chips(game, seen), space) for game, space in placed]
-            parting = "chips" if found else "turn"
+        parting, found = "legal", _points(judged, "legal")
+        if not found:
+            judged = self._follow(points, exchange, before, any_chips=True)
+            found = [(with_chips(g, self.seen), part) for g, part in _points(judged, None, "legal")]
+            is_allowed = any(each.parting != "accepted" for each, _ in judged)
+            parting = "chips" if found else "turn" if is_allowed else "accepted"
         self.partings += [] if self._unfollowed else [parting]
         self.points = found
         self._unfollowed = self.space - union(space for _, space in found)
-
-    def _settle(
-        self,
-        points: list[Point],
-        before: State,
-        legal: tuple[str, ...] | None,
-        *,
-        any_chips: bool = False,
-    ) -> list[Point]:
-        found: list[Point] = []
-        seen = self.seen
-        for _ in range(_LONGEST_CHAIN):
-            onward: list[Point] = []
-            for game, space in grouped(points, position):
-                shown = with_chips(game, seen) if any_chips else game
-                here = shows(shown, seen) and set(seen.winners or ()) <= set(game.winners)
-                if not here and not _may_lead_to(shown, seen):
-                    continue
-                goes_on = not here or _names_suit(game)  # 9.10: a forced `suit` may not show
-                if here and (legal is None or game.turn is None):
-                    found.append((game, space))
-                    if not goes_on:
-                        continue
-                marks = partial(marks_of, game, None, before, seen)
-                for moves, part in self.table.each(space, partial(legal_moves, game), marks, tuple):
-                    if here and legal is not None and lists(moves, legal):
-                        found.append((game, part))
-                    if goes_on and (forced := only_move(moves)):
-                        onward += self._moved([(game, part)], game.turn, forced, before)
-            if not (points := onward):
-                break
-        return grouped(found, position)
 
     def _resume_play_out(self) -> None:
         if self._dealt is None or self.round is None:
@@ -247,17 +178,21 @@ class Follower:
         game = Game(
             self.table.table, this, seen.stacks, seen.pools, self._dealt.hands, BeforeDeal()
         )
-        begun = [
-            point
-            for leader in this.seats
-            for point in self.step((game, self.space), partial(start_play_out, game, leader), seen)
-        ]
-        self.points = self._settle(begun, seen, None)
-        self._unfollowed = NOTHING
+        shown = replace(seen, legal=None, made=None)
+        symbolic = SymbolicLogic(self.table, seen, shown, lambda each: _may_lead_to(each, seen))
+
+        def led_by(leader: int, logic: Logic, game: Game) -> Followed:
+            return settle(logic, game, symbolic.step(start_play_out, game, leader), shown)
+
+        led = (symbolic.each([(game, self.space)], partial(led_by, s)) for s in this.seats)
+        self.points, self._unfollowed = _points(chain(*led), None), NOTHING
 
 
-def _forced_move(game: Game) -> Move | None:
-    return only_move(legal_moves(game))
+def _points(judged: Iterable[tuple[Followed, Space]], *partings: Departure | None) -> list[Point]:
+    """Where the game may be, under the rule sets that judge the reply in one of these ways."""
+    return merged(
+        (game, space) for each, space in judged if each.parting in partings for game in each.points
+    )
 
 
 def _may_start_with(table: SymbolicTable, stacks: tuple[int, ...]) -> bool:
@@ -294,7 +229,3 @@ def _may_lead_to(game: Game, seen: State) -> bool:
     if seen.turn is None or game.phase == "ante":
         return True
     return all(game.pools.get(pool) == seen.pools.get(pool) for pool in _SWEEPSTAKE_POOLS)
-
-
-def _names_suit(game: Game) -> bool:
-    return type(game.stage) is Suits and bool(game.stage.order) and not game.stage.due

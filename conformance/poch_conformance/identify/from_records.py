@@ -13,23 +13,22 @@ from poch_conformance.diagnosis.audit import audit_records
 from poch_conformance.errors import InputError
 from poch_conformance.identify import rule_set_space as spaces
 from poch_conformance.identify.findings import Identification, conclude
-from poch_conformance.identify.follower import Follower, Opening
+from poch_conformance.identify.follower import Opening
 from poch_conformance.identify.rule_set_space import Space
-from poch_conformance.identify.steps import PAUSING, Point, position
 from poch_conformance.identify.subject import TABLES, Observations
-from poch_conformance.identify.symbolic_table import grouped, seating
+from poch_conformance.identify.symbolic_logic import Point, SymbolicLogic, merged
+from poch_conformance.identify.symbolic_table import SymbolicTable, seating
 from poch_conformance.misreadings.house_rules import with_declared
 from poch_conformance.misreadings.played_rules import logic_of
-from poch_conformance.misreadings.rewire import REFERENCE
+from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.protocol.account import Account, UnusableFile
-from poch_conformance.protocol.messages import DealRequest, MoveRequest, State
-from poch_conformance.protocol.notation import parse_move
+from poch_conformance.protocol.messages import DealRequest, State
 from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.records.judge import judgeable
 from poch_conformance.records.read import Record, RecordStep
-from poch_conformance.records.rounds import RecordedRound, is_expected, rounds_of
+from poch_conformance.records.rounds import Course, RecordedRound, rounds_of
 from poch_conformance.referee.result import Failure
-from poch_conformance.spec.examples import Expect
+from poch_conformance.spec.examples import ExampleStep, Expect
 from poch_conformance.spool import Spool
 from poch_ref import Game, InvalidSetup, RuleSet
 
@@ -123,11 +122,13 @@ def _narrowed(record: Record, space: Space) -> Iterator[Space]:
     except InvalidSetup:
         return
     opening = Opening(new, State("deal", stacks, new.pools or {}))
-    follower = Follower(opening, space)
+    table = SymbolicTable(new.players)
     first = opening.round(new.dealer or 0, range(new.players))
-    points = [(opening.game(follower.table, first), space & seating(new.players))]
+    points = [(opening.game(table, first), space & seating(new.players))]
     for recorded in rounds_of(record.steps):
-        if len(points) > _MOST_POINTS or not (points := _after(follower, points, recorded)):
+        if len(points) > _MOST_POINTS or not (
+            points := _after(table, opening.seen, points, recorded)
+        ):
             return
         if recorded.deal:
             yield spaces.union(part for _, part in points)
@@ -138,27 +139,32 @@ def _any_rules(players: int) -> RuleSet:
     return RuleSet.of("modern" if players < 3 else "historic", pack="french-52", debt=True)
 
 
-def _after(follower: Follower, points: list[Point], recorded: RecordedRound) -> list[Point]:
-    was = follower.seen
+def _after(
+    table: SymbolicTable, start: State, points: list[Point], recorded: RecordedRound
+) -> list[Point]:
+    """As `follow_round`, but after each step the rule sets that agree on the game go on as one."""
+    symbolic = SymbolicLogic(table, start, start)
     for each in recorded.steps:
-        if isinstance(step := each.step, DealRequest):
-            points = grouped(
-                [p for point in points for p in _dealt(follower, point, step)], position
-            )
-        elif isinstance(step, MoveRequest):
-            points = follower.reach(points, step.seat, parse_move(step.move), was)
-            points = [point for point in points if _may_end_as(point[0], recorded.steps[-1].step)]
+        step, last = each.step, recorded.steps[-1]
+        if isinstance(step, DealRequest):
+            points = [(game, _dealing(table, game, space, step)) for game, space in points]
         elif isinstance(step, Expect):
-            expect = attrs.evolve(step, dealer=None, legal=None)
-            chain = _forced(follower, points, only_last=each is recorded.steps[-1])
-            points, taken = [], spaces.NOTHING
-            for game, space in chain:  # under each rule set, the first point that fits
-                if space - taken and is_expected(REFERENCE, game, game, expect):
-                    points.append((game, space - taken))
-                    taken |= space
+            step = attrs.evolve(step, dealer=None, legal=None)
+        points = _unbroken(symbolic.each(points, partial(_take, step, ends_round=each is last)))
+        points = [point for point in points if _may_end_as(point[0], last.step)]
     if recorded.next_deal:
-        points = [p for p in _forced(follower, points, only_last=True) if p[0].phase == "deal"]
+        return _unbroken(
+            symbolic.each(points, lambda logic, game: Course([game]).await_deal(logic))
+        )
     return points
+
+
+def _take(step: ExampleStep, logic: Logic, game: Game, *, ends_round: bool) -> Course:
+    return Course([game]).take(logic, step, ends_round=ends_round)
+
+
+def _unbroken(courses: list[tuple[Course, Space]]) -> list[Point]:
+    return merged((course.games[-1], space) for course, space in courses if not course.broke)
 
 
 def _may_end_as(game: Game, last: object) -> bool:
@@ -169,16 +175,6 @@ def _may_end_as(game: Game, last: object) -> bool:
     return sum(last.stacks) - sum(game.stacks) in (0, game.pools.get("centre", 0), board)
 
 
-def _dealt(follower: Follower, point: Point, deal: DealRequest) -> list[Point]:
-    (game, space), hands, turned = point, deal.hands or (), deal.turned or ""
-    space = follower.table.where(space, lambda: not deal_faults(game, hands, turned))
-    begin = partial(PAUSING.start_round, game, hands, turned)
-    return follower.step((game, space), begin, follower.seen)
-
-
-def _forced(follower: Follower, points: list[Point], *, only_last: bool) -> Iterator[Point]:
-    """The games along the forced moves that are due, or only at their end."""
-    while points:
-        yield from () if only_last else points
-        points, resting = follower.forced_step(points, follower.seen)
-        yield from resting if only_last else ()
+def _dealing(table: SymbolicTable, game: Game, space: Space, deal: DealRequest) -> Space:
+    """The rule sets that could deal these cards."""
+    return table.where(space, lambda: not deal_faults(game, deal.hands or (), deal.turned or ""))

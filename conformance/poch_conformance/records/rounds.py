@@ -1,7 +1,7 @@
 """Follows one round of a record, under the reference or any other reading."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
+from typing import Literal, Self
 
 import attrs
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.records.read import RecordStep
 from poch_conformance.referee.evidence import Passage
 from poch_conformance.referee.follow import forced_from, reach
-from poch_conformance.spec.examples import Expect, RefusedStep
+from poch_conformance.spec.examples import ExampleStep, Expect, RefusedStep
 from poch_ref import Game, RuleSet
 from poch_ref.state import changed
 
@@ -55,38 +55,50 @@ class Course:
     places: list[int] = attrs.Factory(list)
     broke: Break | None = None
     veto: tuple[str, str] | None = None
+    last_deal: int = 0  # the place of the game that it was dealt from
+
+    def take(self, logic: Logic, step: ExampleStep, *, ends_round: bool = False) -> Self:
+        """Follow one more step. Forced moves may have been left out before it (9.15)."""
+        games = self.games
+        if isinstance(step, MoveRequest):
+            passed, self.veto = reach(logic, games[-1], step.seat, parse_move(step.move))
+            games += passed
+            self.broke = "accepted" if self.veto else None
+        elif isinstance(step, DealRequest):
+            self.last_deal = len(games) - 1
+            games.append(logic.after(games[-1], step))
+        elif isinstance(step, RefusedStep):
+            refused = any(logic.veto(e, step.request) for e in forced_from(logic, games[-1]))
+            self.broke = None if refused else "refused"
+        else:
+            self.broke = None if self._finds(logic, step, ends_round=ends_round) else "expect"
+        self.places += [] if self.broke else [len(games) - 1]
+        return self
+
+    def await_deal(self, logic: Logic) -> Self:
+        """Make the forced moves that are left, after which a deal must be due."""
+        self.games[-1:] = forced_from(logic, self.games[-1])
+        if (phase := self.games[-1].phase) != "deal":
+            self.broke = "over" if phase == "over" else "unfinished"
+        return self
+
+    def _finds(self, logic: Logic, expect: Expect, *, ends_round: bool) -> bool:
+        """Make forced moves until the game is as expected; at the end of a round, all of them."""
+        start = self.games[self.last_deal]
+        for game in forced_from(logic, self.games.pop()):
+            self.games.append(game)
+            if not ends_round and is_expected(logic, game, start, expect):
+                return True
+        return ends_round and is_expected(logic, self.games[-1], start, expect)
 
 
 def follow_round(logic: Logic, start: Game, recorded: RecordedRound) -> Course:
     """The cards dealt are taken as they are."""
     course = Course([start])
-    games = course.games
     for each in recorded.steps:
-        step = each.step
-        if isinstance(step, MoveRequest):
-            passed, course.veto = reach(logic, games[-1], step.seat, parse_move(step.move))
-            games += passed
-            course.broke = "accepted" if course.veto else None
-        elif isinstance(step, DealRequest):
-            games.append(logic.after(games[-1], step))
-        elif isinstance(step, RefusedStep):
-            refused = any(logic.veto(e, step.request) for e in forced_from(logic, games[-1]))
-            course.broke = None if refused else "refused"
-        else:
-            chain = list(forced_from(logic, games[-1]))
-            places = range(len(chain) - 1 if each is recorded.steps[-1] else 0, len(chain))
-            fits = (at for at in places if is_expected(logic, chain[at], start, step))
-            place = next(fits, None)
-            games += chain[1 : None if place is None else place + 1]
-            course.broke = "expect" if place is None else None
-        if course.broke:
+        if course.take(logic, each.step, ends_round=each is recorded.steps[-1]).broke:
             return course
-        course.places.append(len(games) - 1)
-    if recorded.next_deal:
-        games += list(forced_from(logic, games[-1]))[1:]
-        if games[-1].phase != "deal":
-            course.broke = "over" if games[-1].phase == "over" else "unfinished"
-    return course
+    return course.await_deal(logic) if recorded.next_deal else course
 
 
 def is_expected(logic: Logic, game: Game, start: Game, expect: Expect) -> bool:

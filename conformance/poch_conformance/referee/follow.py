@@ -1,6 +1,7 @@
-"""Follows an engine through one exchange, under the reference or any other reading."""
+"""Follows an engine through one exchange and its forced moves (9.10), under any `Logic`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 import attrs
@@ -14,6 +15,7 @@ from poch_ref import Bets, Game, IllegalMove, Move, NameSuit, Play
 from poch_ref.state import Suits
 
 Departure = Literal["state", "legal", "winners", "dealer", "accepted", "refused", "unsupported"]
+Match = Callable[[Game, State], bool]  # whether the engine, showing this state, is at this game
 
 _LONGEST_CHAIN = 600  # well above any real run of forced moves; a misreading's may never end
 
@@ -30,13 +32,15 @@ class Followed:
     points: tuple[Game, ...]
     before: Game
     games: tuple[Game, ...] = ()
-    moves: Sequence[Move | Bets] = ()  # legal at the first point, if `games` led there
+    moves: Sequence[Move | Bets] = ()  # legal at the first point, if the engine gave its own list
     veto: tuple[str, str] | None = None
     chosen: int = 0  # how many of `games` come before the engine's last own move (9.13)
     forbidden: msg.MadeMove | None = None  # the engine's own move that `veto` is against
 
 
-def follow(logic: Logic, points: tuple[Game, ...], exchange: Exchange) -> Followed:
+def follow(
+    logic: Logic, points: tuple[Game, ...], exchange: Exchange, match: Match = shows
+) -> Followed:
     """Judge the reply to a `move` or a `deal`. The cards dealt are taken as they are."""
     request, reply, _ = exchange
     allowed, forbidden, veto = [], [], None
@@ -56,11 +60,11 @@ def follow(logic: Logic, points: tuple[Game, ...], exchange: Exchange) -> Follow
             return Followed("accepted", (), points[-1], veto=veto)
         before, after = allowed[0]
         if isinstance(reply, State):
-            return settle(logic, before, after, reply)
+            return settle(logic, before, after, reply, match)
         if reply.dealer != before.round.dealer:
             return Followed("dealer", (), before)
         dealt = logic.start_round(before, reply.hands, reply.turned)
-        return settle(logic, before, dealt, reply.state)
+        return settle(logic, before, dealt, reply.state, match)
     if forbidden:
         return Followed(None, tuple(forbidden), forbidden[0], veto=veto)
     before, after = allowed[0]
@@ -71,17 +75,17 @@ def follow(logic: Logic, points: tuple[Game, ...], exchange: Exchange) -> Follow
     return Followed("unsupported", points, before, (after,))
 
 
-def settle(logic: Logic, before: Game, game: Game, seen: State) -> Followed:
+def settle(logic: Logic, before: Game, game: Game, seen: State, match: Match = shows) -> Followed:
     """Find the engine's state after its own moves, and the forced ones that may follow."""
     if not seen.made:
-        return _among_forced(logic, before, game, seen)
+        return _among_forced(logic, before, game, seen, match)
     games = [game]
     for made in seen.made:
         passed, veto = reach(logic, games[-1], made.seat, parse_move(made.move))
         games += passed
         if veto:
             return Followed("accepted", (), before, tuple(games), veto=veto, forbidden=made)
-    outcome = _among_forced(logic, before, games.pop(), seen)
+    outcome = _among_forced(logic, before, games.pop(), seen, match)
     return attrs.evolve(outcome, games=(*games, *outcome.games), chosen=len(games))
 
 
@@ -114,21 +118,20 @@ def reach(
     return passed[:place], veto
 
 
-def _among_forced(logic: Logic, before: Game, game: Game, seen: State) -> Followed:
-    games = [game]
-    moves = logic.legal_moves(game)
-    while not shows(game, seen):
-        forced = only_move(moves)
-        if forced is None or len(games) > _LONGEST_CHAIN:
-            return Followed("state", (), before, tuple(games))
-        game = logic.make_move(game, game.turn, forced)
+def _among_forced(logic: Logic, before: Game, first: Game, seen: State, match: Match) -> Followed:
+    games = []
+    for game in forced_from(logic, first):
         games.append(game)
-        moves = logic.legal_moves(game)
-    twin = _lookalike(logic, game, moves, seen) if type(game.stage) is Suits else None
+        if match(game, seen):
+            break
+    else:
+        return Followed("state", (), before, tuple(games))
+    twin = _lookalike(logic, game, seen, match)
     if seen.legal is None or seen.turn is None:
         wrong = seen.winners and not set(seen.winners) <= set(game.winners)
         points = (game, twin) if twin else (game,)
-        return Followed("winners" if wrong else None, points, before, tuple(games), moves)
+        return Followed("winners" if wrong else None, points, before, tuple(games))
+    moves = logic.legal_moves(game)
     if lists(moves, seen.legal):
         return Followed(None, (game,), before, tuple(games), moves)
     if twin and any(entry.startswith("play") for entry in seen.legal):
@@ -138,13 +141,13 @@ def _among_forced(logic: Logic, before: Game, game: Game, seen: State) -> Follow
     return Followed(parting, (game,), before, tuple(games), moves)
 
 
-def _lookalike(logic: Logic, game: Game, moves: Sequence[Move | Bets], seen: State) -> Game | None:
+def _lookalike(logic: Logic, game: Game, seen: State, match: Match) -> Game | None:
     """The game after a forced `suit`, if the namer holds its first card and so nothing shows."""
-    assert isinstance(game.stage, Suits)
-    if game.stage.due or not game.stage.order or (forced := only_move(moves)) is None:
+    if type(game.stage) is not Suits or game.stage.due or not game.stage.order:
         return None
-    named = logic.make_move(game, game.turn, forced)
-    return named if shows(named, seen) else None
+    return next(
+        (each for each in islice(forced_from(logic, game), 1, 2) if match(each, seen)), None
+    )
 
 
 def lists(moves: Sequence[Move | Bets], legal: tuple[str, ...]) -> bool:
