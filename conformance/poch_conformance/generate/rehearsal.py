@@ -1,6 +1,7 @@
 """Scenarios played on the reference alone."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import attrs
 
@@ -10,40 +11,42 @@ from poch_conformance.generate.game_script import Action
 from poch_conformance.generate.players import Players
 from poch_conformance.generate.scenarios import RoundPlan, Scenario
 from poch_conformance.generate.stacks import build_pools, build_stacks
-from poch_conformance.misreadings.played_rules import logic_of, new_game
+from poch_conformance.misreadings.played_rules import legal_moves, logic_of, new_game
 from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.protocol.messages import DealRequest, MoveRequest, NewRequest, PlayRequest
-from poch_conformance.protocol.notation import move_text, only_move
+from poch_conformance.protocol.notation import move_text
+from poch_conformance.referee.follow import forced_moves
 from poch_ref import Bets, Game, Move, RuleSet
 
 
-@attrs.frozen
+@attrs.frozen(slots=False)
 class PlayedStep:
-    """A request, the game and the legal moves after it, and some moves that are illegal there."""
+    """A request, the game after it, and some moves that are illegal there."""
 
     request: NewRequest | PlayRequest
     game: Game
-    moves: Sequence[Move | Bets]
     forced: bool = False
     illegal: tuple[PlayRequest, ...] = ()
+
+    @cached_property
+    def moves(self) -> Sequence[Move | Bets]:
+        return legal_moves(self.game)
 
 
 Steps = tuple[PlayedStep, ...]  # one game; it never ends where a move is forced
 
 
-def continued(steps: Steps, request: PlayRequest, logic: Logic | None = None) -> Steps:
+def continued(steps: Steps, request: PlayRequest, logic: Logic) -> Steps:
     """The game with this request, and with the forced moves that follow it."""
-    game, added, forced = steps[-1].game, [], False
-    logic = logic or logic_of(game.table.rules)
-    for _ in range(LONGEST_ROUND):
-        game = logic.after(game, request)
-        added.append(PlayedStep(request, game, logic.legal_moves(game), forced))
-        if (move := only_move(added[-1].moves)) is None:
-            return (*steps, *added)
-        assert game.turn is not None
-        request, forced = MoveRequest(game.turn, move_text(move)), True
-    raise ValueError("the forced moves never end")  # only a misreading does that
+    game = logic.after(steps[-1].game, request)
+    forced = [
+        PlayedStep(MoveRequest(seat, move_text(move)), after, forced=True)
+        for seat, move, after in forced_moves(logic, game)
+    ]
+    if len(forced) == LONGEST_ROUND:
+        raise ValueError("the forced moves never end")  # only a misreading does that
+    return (*steps, PlayedStep(request, game), *forced)
 
 
 class Rehearsal(Driver):
@@ -60,7 +63,7 @@ class Rehearsal(Driver):
         stacks = stacks or new_game(rules, players).stacks
         pools = build_pools(rules, scenario.pools, self.random)
         new = NewRequest(players, stacks=stacks, pools=pools, dealer=scenario.dealer or 0)
-        self.steps = (PlayedStep(new, self._logic.set_up(rules, new), ()),)
+        self.steps = (PlayedStep(new, self._logic.set_up(rules, new)),)
         return True
 
     def deal(self, plan: RoundPlan) -> Players | None:

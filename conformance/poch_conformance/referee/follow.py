@@ -1,12 +1,12 @@
 """Follows an engine through one exchange and its forced moves (9.10), under any `Logic`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 from typing import Literal
 
 import attrs
 
 from poch_conformance.misreadings.rewire import Logic
+from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import move_text, only_move, parse_move
@@ -16,8 +16,6 @@ from poch_ref.state import Suits
 
 Departure = Literal["state", "legal", "winners", "dealer", "accepted", "refused", "unsupported"]
 Match = Callable[[Game, State], bool]  # whether the engine, showing this state, is at this game
-
-_LONGEST_CHAIN = 600  # well above any real run of forced moves; a misreading's may never end
 
 
 @attrs.define
@@ -89,13 +87,20 @@ def settle(logic: Logic, before: Game, game: Game, seen: State, match: Match = s
     return attrs.evolve(outcome, games=(*games, *outcome.games), chosen=len(games))
 
 
+def forced_moves(logic: Logic, game: Game) -> Iterator[tuple[int, Move, Game]]:
+    """Each forced move that is due: the seat, the move, and the game after it."""
+    for _ in range(LONGEST_ROUND):  # a misreading's may never end
+        seat, move = game.turn, only_move(logic.legal_moves(game))
+        if seat is None or move is None:
+            return
+        game = logic.make_move(game, seat, move)
+        yield seat, move, game
+
+
 def forced_from(logic: Logic, game: Game) -> Iterator[Game]:
     """The game, and the game after each of the forced moves that are due."""
-    for _ in range(_LONGEST_CHAIN):
-        yield game
-        if (forced := only_move(logic.legal_moves(game))) is None:
-            return
-        game = logic.make_move(game, game.turn, forced)
+    yield game
+    yield from (after for _, _, after in forced_moves(logic, game))
 
 
 def reach(
@@ -145,9 +150,8 @@ def _lookalike(logic: Logic, game: Game, seen: State, match: Match) -> Game | No
     """The game after a forced `suit`, if the namer holds its first card and so nothing shows."""
     if type(game.stage) is not Suits or game.stage.due or not game.stage.order:
         return None
-    return next(
-        (each for each in islice(forced_from(logic, game), 1, 2) if match(each, seen)), None
-    )
+    named = next((after for _, _, after in forced_moves(logic, game)), None)
+    return named if named and match(named, seen) else None
 
 
 def lists(moves: Sequence[Move | Bets], legal: tuple[str, ...]) -> bool:

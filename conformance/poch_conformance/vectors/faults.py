@@ -10,9 +10,9 @@ from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.protocol import notation
 from poch_conformance.protocol.messages import DealRequest, MoveRequest, NewRequest
-from poch_conformance.protocol.notation import move_text
-from poch_conformance.protocol.states import shows
+from poch_conformance.protocol.notation import move_text, state_of
 from poch_conformance.protocol.valid_deals import hand_sizes
+from poch_conformance.referee.follow import settle
 from poch_conformance.referee.setups import any_stacks_will_do
 from poch_conformance.vectors.games import HandPair, can_probe
 from poch_ref import Game, IllegalMove, InvalidSetup, RuleSet
@@ -40,12 +40,12 @@ def misranks(fault: Reading, rules: RuleSet, comparison: HandPair) -> bool:
 
 def catching(fault: Reading, steps: Steps) -> Steps | None:
     """The start of this game, or a branch of it, that the fault fails even without `legal`."""
-    at, new = 0, steps[0].request
+    at, new, right = 0, steps[0].request, logic_of(steps[0].game.table.rules)
     assert isinstance(new, NewRequest)
     try:
         game = fault.logic.set_up(fault.rules, new)
-        while (found := _place_of(game, steps, at)) is not None:
-            at = found
+        while not (found := settle(right, game, steps[at].game, state_of(game))).parting:
+            at += len(found.games) - 1  # the fault may be some forced moves ahead
             if not all(fault.logic.veto(game, request) for request in steps[at].illegal):
                 break
             if (moves := fault.logic.legal_moves(game)) != steps[at].moves:
@@ -77,16 +77,6 @@ def up_to(steps: Steps, at: int) -> Steps:
     return steps[: next(ends, len(steps))]
 
 
-def _place_of(game: Game, steps: Steps, at: int) -> int | None:
-    """The step whose state this is: the one just made, or a forced one after it."""
-    seen = notation.state_of(game)
-    while not (shows(steps[at].game, seen) and set(game.winners) <= set(steps[at].game.winners)):
-        at += 1
-        if at == len(steps) or not steps[at].forced:
-            return None
-    return at
-
-
 def _deals_otherwise(logic: Logic, game: Game, right: Game) -> bool:
     if right.phase != "deal":
         return False
@@ -104,7 +94,11 @@ def _disputed(logic: Logic, game: Game, steps: Steps, at: int, listed: list[str]
         request = MoveRequest(seat, move)
         if notation.is_listed(move, ours) and logic.veto(game, request):
             is_forced = at + 1 < len(steps) and steps[at + 1].forced
-            return None if is_forced else continued(steps[: at + 1], request)
+            return (
+                None
+                if is_forced
+                else continued(steps[: at + 1], request, logic_of(step.game.table.rules))
+            )
         if not notation.is_listed(move, ours) and not logic.veto(game, request):
             marked = attrs.evolve(step, illegal=(*step.illegal, request))
             return (*steps[:at], marked, *up_to(steps, at)[at + 1 :])
