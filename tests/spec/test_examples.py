@@ -9,13 +9,14 @@ from poch_conformance.checking.shuffle import Sample
 from poch_conformance.diagnosis.audit import audit_exchanges
 from poch_conformance.misreadings.rewire import REFERENCE
 from poch_conformance.protocol.codec import decode_reply, decode_request, table_after
-from poch_conformance.protocol.messages import DealRequest, Exchange
-from poch_conformance.protocol.notation import move_set, move_text
+from poch_conformance.protocol.messages import DealRequest, Exchange, PlayRequest
+from poch_conformance.protocol.states import same_hands
 from poch_conformance.protocol.valid_deals import deal_faults
+from poch_conformance.records.rounds import Course
 from poch_conformance.referee.referee import Referee
 from poch_conformance.spec import examples
 from poch_conformance.spec.rules import spec_rules
-from poch_ref import RuleSet, compare_hands, legal_moves
+from poch_ref import RuleSet, compare_hands
 
 
 def every(kind):
@@ -29,37 +30,21 @@ def rules_of(example):
     return rules
 
 
-def assert_as_expected(expect, game, dealer):
-    shown = {
-        "phase": game.phase,
-        "turn": game.turn,
-        "stacks": game.stacks,
-        "winners": game.winners,
-        "dealer": dealer,
-    }
-    for name, value in shown.items():
-        assert getattr(expect, name) in (None, value), name
-    for pool, chips in (expect.pools or {}).items():
-        assert game.pools.get(pool, 0) == chips, pool
-    if expect.legal is not None:
-        assert move_set(map(move_text, legal_moves(game))) == move_set(expect.legal)
-    if expect.hands is not None:
-        assert list(map(sorted, game.hands)) == list(map(sorted, expect.hands))
-
-
 @every(examples.GameExample)
 def test_game(example):
-    rules, dealer = rules_of(example), None
-    for step, before, game in example.play():
-        assert game.table.rules == rules
+    """An example is judged as a record is, but may leave out no forced move."""
+    course = Course([example.opening])
+    assert example.opening.table.rules == rules_of(example)
+    for step in example.steps:
+        game, length = course.games[-1], len(course.games)
         if isinstance(step, DealRequest):
-            assert before.phase == "deal"
-            assert not deal_faults(before, step.hands, step.turned)
-            dealer = before.round.dealer
+            assert not deal_faults(game, step.hands, step.turned)
         elif isinstance(step, examples.RefusedStep):
             assert REFERENCE.veto(game, step.request) == step.rule
-        elif isinstance(step, examples.Expect):
-            assert_as_expected(step, game, dealer)
+        elif isinstance(step, examples.Expect) and step.hands is not None:
+            assert same_hands(game.hands, step.hands)  # a state has none between rounds
+        assert not course.take(REFERENCE, step).broke, step
+        assert len(course.games) == length + isinstance(step, PlayRequest), step
 
 
 @every(examples.RankExample)

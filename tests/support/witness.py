@@ -31,8 +31,9 @@ def _play(
     try:
         game = opening_under(example, rules)
         begun = 1
-        for step, before, game in example.play(game, logic):  # noqa: B007, B020
+        for step in example.steps:
             assert isinstance(step, PlayRequest), "a witness has only deals and moves"
+            before, game = game, logic.after(game, step)
             assert isinstance(step, MoveRequest) or not deal_faults(before, step.hands, step.turned)
             begun += 1
     except (IllegalMove, InvalidSetup):

@@ -27,18 +27,19 @@ def parts_of(
     example: GameExample, start: Game | None = None, logic: Logic = REFERENCE
 ) -> Iterator[Part]:
     """Each deal as a scene, and all that happens as sentences."""
-    commentary = Commentary((), "")
-    for step, before, game in example.play(start, logic):
-        if isinstance(step, DealRequest) and step.hands and step.turned:
-            state = State("deal", before.stacks, dict(before.pools), hands=step.hands)
-            rules, dealer = game.table.rules, before.round.dealer
-            yield Scene(state=state, rules=rules, dealer=dealer, turned=step.turned)
-            commentary = Commentary(step.hands, step.turned)
+    commentary, game = Commentary((), ""), start or example.opening
+    for step in example.steps:
         if isinstance(step, RefusedStep):
             yield "refused", Line(forbidden(step.request), step.rule)
         elif isinstance(step, Expect):
             yield "expect", Line(sentence("; ".join(claims(step))))
         else:
+            before, game = game, logic.after(game, step)
+            if isinstance(step, DealRequest) and step.hands and step.turned:
+                state = State("deal", before.stacks, dict(before.pools), hands=step.hands)
+                rules, dealer = game.table.rules, before.round.dealer
+                yield Scene(state=state, rules=rules, dealer=dealer, turned=step.turned)
+                commentary = Commentary(step.hands, step.turned)
             yield from (("event", line) for line in commentary.tell(game))
 
 

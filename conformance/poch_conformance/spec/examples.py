@@ -2,17 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, TypeVar
 
 import attrs
 import msgspec
 
-from poch_conformance.misreadings.rewire import REFERENCE, Logic
-from poch_conformance.protocol.messages import DealRequest, MoveRequest, NewRequest, PlayRequest
+from poch_conformance.protocol.messages import DealRequest, MoveRequest, PlayRequest
 from poch_conformance.spec.rules import ExampleText, SpecError, spec_rules
-from poch_ref import Game, RuleSet
+from poch_ref import Game, RuleSet, new_game
 
 Hand = tuple[str, ...]
 Options = dict[str, str | bool | int]
@@ -74,15 +72,12 @@ class GameExample(_Example):
         each = _DEFAULT_CHIPS // self.players if self.base == "boxed" else _DEFAULT_CHIPS
         return (each,) * self.players
 
-    def play(
-        self, game: Game | None = None, logic: Logic = REFERENCE
-    ) -> Iterator[tuple[ExampleStep, Game, Game]]:
-        """Each step with the game before and after it, from `game` or else the example's set-up."""
-        new = NewRequest(self.players, stacks=self.stacks, pools=self.pools, dealer=self.dealer)
-        game = game or logic.set_up(RuleSet.of(self.base, **self.options), new)
-        for step in self.steps:
-            before, game = game, logic.after(game, step) if isinstance(step, PlayRequest) else game
-            yield step, before, game
+    @property
+    def opening(self) -> Game:
+        rules = RuleSet.of(self.base, **self.options)
+        return new_game(
+            rules, self.players, stacks=self.stacks, pools=self.pools, dealer=self.dealer
+        )
 
 
 @attrs.frozen(kw_only=True)
