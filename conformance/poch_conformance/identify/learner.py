@@ -20,22 +20,13 @@ _EFFORT_ON_CURES = 20_000  # runs of the reference; beyond these, no more than f
 _LONGEST_GAME = 1000  # exchanges that are kept of one game, to show what narrowed a setting
 
 
-class Sighting(NamedTuple):
-    """A place in a game: the first `length` exchanges lead up to it."""
-
-    exchanges: list[Exchange]
-    length: int
-    rounds_left_out: int = 0  # of a very long game, after its `new`
-
-    @property
-    def game(self) -> tuple[Exchange, ...]:
-        return tuple(self.exchanges[: self.length])
-
-
 class Narrowing(NamedTuple):
+    """A setting's values before and after the last reply of `game`."""
+
     before: Spans
     after: Spans
-    where: Sighting
+    game: tuple[Exchange, ...]
+    rounds_left_out: int  # of a very long game, after its `new`
     because: str | None = None  # if it was not that reply alone
 
 
@@ -137,25 +128,27 @@ class Learner:
                     Unexplained((phase, parting), (*self._cures(passage, parting),))
                 )
         if follower.space is not before:
-            here = Sighting(game, len(game), self._rounds_left_out)
             for name in self.loose:
                 if (now := spaces.spans(follower.space, name)) != spaces.spans(before, name):
-                    demand = Narrowing(spaces.spans(before, name), now, here)
+                    demand = Narrowing(
+                        spaces.spans(before, name), now, (*game,), self._rounds_left_out
+                    )
                     demand = self._first_demands.setdefault((name, now), demand)  # to save memory
                     self.demands[name][passage.number] = demand
-            self._narrow(reduce(spaces.freed, self.loose, follower.space), here)
+            self._narrow(reduce(spaces.freed, self.loose, follower.space), game)
 
-    def _narrow(self, fitting: Space, where: Sighting, because: str | None = None) -> None:
+    def _narrow(self, fitting: Space, game: list[Exchange], because: str | None = None) -> None:
         before, self.space = self.space, self.space & fitting or self.space
         for name in SETTINGS if self.space is not before else ():
             if (now := spaces.spans(self.space, name)) != spaces.spans(before, name):
-                self.narrowed[name] = Narrowing(spaces.spans(before, name), now, where, because)
+                self.narrowed[name] = Narrowing(
+                    spaces.spans(before, name), now, (*game,), self._rounds_left_out, because
+                )
 
     def _count_ranks(self, dealt: msg.Dealt) -> None:
         if "pack" not in self.loose and "pack" not in spaces.agreed(self.space):
             fitting = self.space - self._unseen.ruled_out(dealt, self.space)
-            here = Sighting(self.game, len(self.game), self._rounds_left_out)
-            self._narrow(fitting, here, _NEVER_DEALT)
+            self._narrow(fitting, self.game, _NEVER_DEALT)
 
     def _cures(self, passage: _Passage, parting: str) -> Iterator[str]:
         """The settings of which another value explains this parting, and brings no new one."""

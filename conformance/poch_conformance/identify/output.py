@@ -107,9 +107,8 @@ def _ruled_out(name: str, narrowing: Narrowing) -> str:
 
 
 def _told(narrowing: Narrowing) -> str:
-    game = narrowing.where.game
-    moment = moment_text(game, narrowing.where.rounds_left_out)
-    return f"{_place(game[-1])}, {narrowing.because or moment}"
+    moment = moment_text(narrowing.game, narrowing.rounds_left_out)
+    return f"{_place(narrowing.game[-1])}, {narrowing.because or moment}"
 
 
 def _place(exchange: Exchange) -> str:
@@ -152,7 +151,7 @@ def _option_json(name: str, verdict: OptionVerdict) -> dict[str, Any]:
         "values": values,
         "ranges": ranges,
         "reason": verdict.reason,
-        "shown_by": [{"text": _told(n), **_where_json(n.where.game)} for n in verdict.shown],
+        "shown_by": [{"text": _told(n), **_where_json(n.game)} for n in verdict.shown],
         "deviations": [each.rule for each in verdict.deviations],
     }
 
