@@ -75,7 +75,7 @@ def test_every_two_values_of_an_option_are_parted(name, values):
     assert differences
     assert {each.kind for each in differences} <= {name, "table"}
     for each in differences:
-        ours, theirs = each.parting.outcomes
+        ours, theirs = each.divergence.outcomes
         assert (ours.reply, ours.state) != (theirs.reply, theirs.state)
 
 

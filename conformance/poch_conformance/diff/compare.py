@@ -7,8 +7,8 @@ from random import Random
 import attrs
 
 from poch_conformance.diagnosis.audit import audit_exchanges
-from poch_conformance.diff.lockstep import Parting, Side
-from poch_conformance.diff.search import PartingSearch
+from poch_conformance.diff.lockstep import Divergence, Side
+from poch_conformance.diff.search import DivergenceSearch
 from poch_conformance.errors import InputError
 from poch_conformance.identify.effects import Idle, effect, effects_in
 from poch_conformance.identify.findings import conclude, study
@@ -53,11 +53,13 @@ class KindOfDifference:
     """
 
     kind: str
-    parting: Parting | None
+    divergence: Divergence | None
     values: tuple[Value, Value] | None = None
     context: RuleSet | None = None
     deviation: tuple[int, Failure] | None = None  # of this side, where the other keeps the rules
-    breach: tuple[int, str] | None = None  # a side that breaks a rule in the parting, and the rule
+    breach: tuple[int, str] | None = (
+        None  # a side that breaks a rule in the divergence, and the rule
+    )
 
 
 @attrs.frozen(kw_only=True)
@@ -121,7 +123,7 @@ class _Run:
         self._sides, self._seed, self._requests, self._progress = sides, seed, requests, progress
         self._random = Random(seed)
         self._engines = [side for side in sides if side.rules is None]
-        self.search = PartingSearch(sides, self._random, self._kind_of)
+        self.search = DivergenceSearch(sides, self._random, self._kind_of)
         self.notes: list[str] = []
         self._nearest: list[RuleSet] = []
         self._unequal: list[str] = []  # settings of which the sides share no value
@@ -137,7 +139,7 @@ class _Run:
         self._nearest = [nearest(side.subject.likeliest) for side in self._sides]
         self._unequal = [name for name in SETTINGS if self._share_no_value(name)]
         self._telling = [name for name in self._unequal if self._play_unalike(name)]
-        self.search = PartingSearch(self._sides, self._random, self._kind_of)
+        self.search = DivergenceSearch(self._sides, self._random, self._kind_of)
         self._compare_tables()
         self._progress("playing both")
         aims = [None, *self._unequal]
@@ -166,22 +168,22 @@ class _Run:
         found = {kind: self._difference(kind, each) for kind, each in self.search.shortest.items()}
         for each in self._indirect:
             direct = found.get(each.kind)
-            exact = each.parting and len(self._unequal) == 1
+            exact = each.divergence and len(self._unequal) == 1
             if direct is None or (exact and _size(each) < _size(direct)):
                 found[each.kind] = each
         order = (*_FROM_THE_START, *SETTINGS)
         return tuple(found[k] for k in sorted(found, key=lambda k: (*order, k).index(k)))
 
-    def _difference(self, kind: str, parting: Parting | None) -> KindOfDifference:
+    def _difference(self, kind: str, divergence: Divergence | None) -> KindOfDifference:
         first, second = (getattr(rules, kind, None) for rules in self._nearest)
         if first is not None and second is not None:
-            return KindOfDifference(kind, parting, (first, second))
-        games = [outcome.game for outcome in parting.outcomes] if parting else []
+            return KindOfDifference(kind, divergence, (first, second))
+        games = [outcome.game for outcome in divergence.outcomes] if divergence else []
         audits = map(audit_exchanges, games, self._standards())
         broken = [
             (side, each.failures[0].rule) for side, each in enumerate(audits) if each.failures
         ]
-        return KindOfDifference(kind, parting, breach=broken[0] if len(broken) == 1 else None)
+        return KindOfDifference(kind, divergence, breach=broken[0] if len(broken) == 1 else None)
 
     def _standards(self) -> Iterator[RuleSet]:
         """Each side's rule set. Where no value of a setting fits a side, the other's holds."""
@@ -219,14 +221,14 @@ class _Run:
         else:
             raise InputError("Nothing could be compared: there is no table that both sides seat.")
 
-    def _kind_of(self, parting: Parting) -> str | None:
-        """The one setting that explains the parting, or else what differs."""
-        if parting.aspect == "set-up" and "start_chips" in self._unequal:
+    def _kind_of(self, divergence: Divergence) -> str | None:
+        """The one setting that explains the divergence, or else what differs."""
+        if divergence.aspect == "set-up" and "start_chips" in self._unequal:
             return "start_chips"
-        if parting.aspect in _FROM_THE_START:
-            return parting.aspect
+        if divergence.aspect in _FROM_THE_START:
+            return divergence.aspect
         ours, theirs = self._nearest
-        game = parting.outcomes[1].game
+        game = divergence.outcomes[1].game
         if self._telling and not _fits(settings_of(ours), game):
             for name in self._unequal:
                 if _fits({**settings_of(ours), name: getattr(theirs, name)}, game):
@@ -234,10 +236,10 @@ class _Run:
         faulty = not all(
             side.rules or _fits(settings_of(rules), outcome.game)
             for side, rules, outcome in zip(
-                self._sides, self._nearest, parting.outcomes, strict=True
+                self._sides, self._nearest, divergence.outcomes, strict=True
             )
         )
-        return parting.aspect if faulty or not self._telling else None  # else several settings
+        return divergence.aspect if faulty or not self._telling else None  # else several settings
 
     def _alone(self, name: str) -> list[KindOfDifference]:
         """A game that shows this setting, with nothing else different."""
@@ -246,7 +248,7 @@ class _Run:
             sizes = [size for size in TABLES if all(size in table_sizes(each) for each in rules)]
             if len({effect(name, each, sizes) for each in rules}) > 1 and sizes:
                 first, second = (side_of("", each) for each in rules)
-                search = PartingSearch((first, second), self._random, _any_kind)
+                search = DivergenceSearch((first, second), self._random, _any_kind)
                 search.run([name], self._requests, one_kind=True)
                 context = None if list(rules) == self._nearest and not self._engines else rules[0]
                 found = self._difference(name, search.shortest.get("any"))
@@ -287,12 +289,12 @@ class _Run:
             self.notes.append(f"They may still differ in {listed(sorted(names), 'or')}.")
 
 
-def _any_kind(parting: Parting) -> str | None:
-    return None if parting.aspect in _FROM_THE_START else "any"
+def _any_kind(divergence: Divergence) -> str | None:
+    return None if divergence.aspect in _FROM_THE_START else "any"
 
 
 def _size(difference: KindOfDifference) -> tuple[int, ...]:
-    return difference.parting.size if difference.parting else ()
+    return difference.divergence.size if difference.divergence else ()
 
 
 def _fits(settings: dict[str, Value], game: tuple[Exchange, ...]) -> bool:

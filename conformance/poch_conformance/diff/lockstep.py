@@ -38,7 +38,7 @@ class SideOutcome(NamedTuple):
     game: tuple[Exchange, ...]
 
 
-class Parting(NamedTuple):
+class Divergence(NamedTuple):
     """`story` is the game that both played, with the request at which they part."""
 
     aspect: str
@@ -66,7 +66,7 @@ class Lockstep:
         self.sides, self._random = sides, random
         self.leader, self._second = (side.subject for side in sorted(sides, key=_pliancy))
         self.can = self.leader.can & self._second.can
-        self.partings: list[Parting] = []
+        self.divergences: list[Divergence] = []
         self.deals = 0  # how many were the same on both sides
         self._story: list[Exchange] = []
         self._starts = [0, 0]
@@ -140,7 +140,9 @@ class Lockstep:
                     alone = msg.RankRequest(request.trump, (pair,))
                     replies = [msg.Ranked((order,)) for order in orders]
                     first, second = (SideOutcome(r, None, (Exchange(alone, r),)) for r in replies)
-                    self.partings.append(Parting("rank", first.game, self._by_side(first, second)))
+                    self.divergences.append(
+                        Divergence("rank", first.game, self._by_side(first, second))
+                    )
                     return
 
     def _compare_deals(self, ours: msg.Dealt, theirs: msg.Dealt) -> None:
@@ -183,7 +185,9 @@ class Lockstep:
             SideOutcome(replies[subject], shown(subject), tuple(subject.exchanges.since(start)))
             for (_, subject, _), start in zip(self.sides, self._starts, strict=True)
         )
-        self.partings.append(Parting(aspect, tuple(self._story), (first, second), self._before))
+        self.divergences.append(
+            Divergence(aspect, tuple(self._story), (first, second), self._before)
+        )
 
     def _by_side(self, ours: SideOutcome, theirs: SideOutcome) -> tuple[SideOutcome, SideOutcome]:
         return (ours, theirs) if self.sides[0].subject is self.leader else (theirs, ours)

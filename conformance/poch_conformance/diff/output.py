@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from poch_conformance.diff.compare import DiffResult, KindOfDifference
-from poch_conformance.diff.lockstep import Parting, SideOutcome
+from poch_conformance.diff.lockstep import Divergence, SideOutcome
 from poch_conformance.identify.output import FORMAT, deviation_text, game_json
 from poch_conformance.protocol.messages import Dealt, MoveRequest, NewRequest, Ranked, State
 from poch_conformance.protocol.rulesets import describe, rules_to_json
@@ -73,35 +73,40 @@ def _title(difference: KindOfDifference) -> str:
 
 
 def _facts(difference: KindOfDifference) -> Iterator[tuple[str, list[str]]]:
-    parting = difference.parting
+    divergence = difference.divergence
     if difference.deviation:
         yield _LABELS[difference.deviation[0]], [deviation_text(difference.deviation[1])]
-    elif parting is None:
+    elif divergence is None:
         yield "game", ["None was found within the requests allowed."]
     else:
         if difference.context:
             yield "shown alone", [f"under {describe(difference.context)}"]
-        yield "game", list(_game_lines(parting))
-        for label, outcome in zip(_LABELS, parting.outcomes, strict=True):
-            yield label, _outcome(parting, outcome)
+        yield "game", list(_game_lines(divergence))
+        for label, outcome in zip(_LABELS, divergence.outcomes, strict=True):
+            yield label, _outcome(divergence, outcome)
 
 
-def _game_lines(parting: Parting) -> Iterator[str]:
+def _game_lines(divergence: Divergence) -> Iterator[str]:
     """The last round in full; of those before it, only how they left the chips."""
-    game, before = parting.story, parting.before
-    if parting.aspect in _UNDEALT or len(game) == 1:
+    game, before = divergence.story, divergence.before
+    if divergence.aspect in _UNDEALT or len(game) == 1:
         yield asked(game[-1].request)
         return
     deals = [place for place, each in enumerate(game) if isinstance(each.reply, Dealt)]
     start = deals[-1] if deals else len(game) - 1
     earlier = f", after {count(len(deals) - 1, 'round')}" if len(deals) > 1 else ""
     yield f"{count(len(before.stacks), 'player')}{earlier}; {chips_of(before)}."
-    if isinstance(dealt := game[start].reply, Dealt) and parting.aspect not in ("cards", "dealer"):
+    if isinstance(dealt := game[start].reply, Dealt) and divergence.aspect not in (
+        "cards",
+        "dealer",
+    ):
         yield from _deal_lines(dealt)
     made = [each.request for each in game[start:-1] if isinstance(each.reply, State)]
     made += [last := game[-1].request]
     moves = [sentence(story.move_made(m.seat, m.move)) for m in made if isinstance(m, MoveRequest)]
-    if isinstance(last, MoveRequest) and any(type(o.reply) is not State for o in parting.outcomes):
+    if isinstance(last, MoveRequest) and any(
+        type(o.reply) is not State for o in divergence.outcomes
+    ):
         moves[-1] = asked(last)
     if moves:
         yield " ".join(moves)
@@ -111,23 +116,23 @@ def _deal_lines(dealt: Dealt) -> list[str]:
     return [sentence(story.deal_text(dealt)), *story.holdings(dealt)]
 
 
-def _outcome(parting: Parting, outcome: SideOutcome) -> list[str]:
+def _outcome(divergence: Divergence, outcome: SideOutcome) -> list[str]:
     reply, state = outcome.reply, outcome.state
     if isinstance(reply, Ranked):
         return [sentence(moment_text(outcome.game))]
-    if isinstance(reply, Dealt) and parting.aspect in ("cards", "dealer"):
+    if isinstance(reply, Dealt) and divergence.aspect in ("cards", "dealer"):
         return _deal_lines(reply)
     if not isinstance(reply, State | Dealt):
         return [answered(reply)]
     if state is None:
         return [answered(outcome.game[-1].reply)]
-    if isinstance(parting.story[-1].request, NewRequest):
+    if isinstance(divergence.story[-1].request, NewRequest):
         return [f"It starts with {chips_of(state)}."]
-    contested = any(not isinstance(each.reply, State | Dealt) for each in parting.outcomes)
+    contested = any(not isinstance(each.reply, State | Dealt) for each in divergence.outcomes)
     lines = [
         f"{'It accepts. ' * contested}{sentence(turn_text(state))} {sentence(chips_of(state))}"
     ]
-    ours, theirs = (each.state and each.state.hands for each in parting.outcomes)
+    ours, theirs = (each.state and each.state.hands for each in divergence.outcomes)
     if state.hands and ours and theirs and list(map(set, ours)) != list(map(set, theirs)):
         lines.append(f"Hands: {' | '.join(map(cards_text, state.hands))}.")
     return lines
@@ -148,11 +153,11 @@ def comparison_json(comparison: DiffResult) -> str:
 
 
 def _difference_json(difference: KindOfDifference) -> dict[str, Any]:
-    parting, context = difference.parting, difference.context
+    divergence, context = difference.divergence, difference.context
     return {
         "kind": difference.kind,
         "values": difference.values,
         "context": context and rules_to_json(context),
         "text": {label: " ".join(lines) for label, lines in _facts(difference)},
-        "games": [game_json(each.game) for each in parting.outcomes] if parting else None,
+        "games": [game_json(each.game) for each in divergence.outcomes] if divergence else None,
     }

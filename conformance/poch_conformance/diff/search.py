@@ -6,7 +6,7 @@ from random import Random
 
 import attrs
 
-from poch_conformance.diff.lockstep import GameEnded, Lockstep, Parting, Side
+from poch_conformance.diff.lockstep import Divergence, GameEnded, Lockstep, Side
 from poch_conformance.generate.scenarios import Scenario
 from poch_conformance.identify.driver import StudyDriver
 from poch_conformance.identify.rule_set_space import NO_LIMIT, Space, spans
@@ -20,14 +20,14 @@ _FRUITLESS_GAMES = 300  # in a row without one deal in common
 _CHIPS_PER_ROUND = 40
 
 
-class PartingSearch:
-    """`shortest` holds a parting for each kind that `kind_of` names; None drops one."""
+class DivergenceSearch:
+    """`shortest` holds a divergence for each kind that `kind_of` names; None drops one."""
 
     def __init__(
-        self, sides: tuple[Side, Side], random: Random, kind_of: Callable[[Parting], str | None]
+        self, sides: tuple[Side, Side], random: Random, kind_of: Callable[[Divergence], str | None]
     ) -> None:
         self.lockstep, self._random, self._kind_of = Lockstep(sides, random), random, kind_of
-        self.shortest: dict[str, Parting] = {}
+        self.shortest: dict[str, Divergence] = {}
         self._driver = StudyDriver(
             self.lockstep.leader, self.lockstep.ask, self._doubt, self.lockstep.can
         )
@@ -78,11 +78,11 @@ class PartingSearch:
         return self.collect()
 
     def collect(self) -> bool:
-        """Sort the new partings. True if one is the shortest of its kind."""
+        """Sort the new divergences. True if one is the shortest of its kind."""
         shorter = False
-        while self.lockstep.partings:
-            parting = self.lockstep.partings.pop()
-            kind = self._kind_of(parting)
-            if kind and (kind not in self.shortest or parting.size < self.shortest[kind].size):
-                self.shortest[kind], shorter = parting, True
+        while self.lockstep.divergences:
+            divergence = self.lockstep.divergences.pop()
+            kind = self._kind_of(divergence)
+            if kind and (kind not in self.shortest or divergence.size < self.shortest[kind].size):
+                self.shortest[kind], shorter = divergence, True
         return shorter
