@@ -17,7 +17,7 @@ from functools import partial
 from importlib import import_module
 
 from poch_conformance.checking.check import check
-from poch_conformance.diagnosis.alternatives import readings_near
+from poch_conformance.diagnosis.differences import differences_near, go_together
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.adapter import Adapter
 from poch_conformance.protocol.rulesets import changed_options, describe, option_line
@@ -36,11 +36,11 @@ def engine(rules: RuleSet, *misreadings: object, **habits: object) -> Adapter:
 
 def neighbours(rules: RuleSet) -> Iterator[tuple[str, Callable[[], Adapter]]]:
     """Engines that may or may not play otherwise under these rules."""
-    for each in readings_near(rules):
+    for each in differences_near(rules):
         if each.misreading and each.misreading.rules != rules:
             yield each.misreading.id, partial(engine, rules, each.misreading)
-        elif each.option and each.is_valid:
-            yield option_line(*each.option), partial(engine, rules, plays=each.rules)
+        elif each.value is not None and go_together(plays := each.applied_to(rules)):
+            yield option_line(each.name, each.value), partial(engine, rules, plays=plays)
 
 
 def measure(rules: RuleSet, names: Sequence[str], *, widely: bool) -> tuple[list[str], list[str]]:

@@ -9,8 +9,8 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # as `typing` has it, without the time that importing it takes
 if TYPE_CHECKING:
+    from poch_conformance.auditing import audit
     from poch_conformance.checking.check import check
-    from poch_conformance.diagnosis.audit import audit
     from poch_conformance.errors import InputError
     from poch_conformance.protocol.adapter import Adapter, RankingAdapter, ViewingAdapter, serve
     from poch_conformance.protocol.messages import (
@@ -61,7 +61,7 @@ _HOMES = (  # the cheapest first
     "protocol.messages",
     "protocol.adapter",
     "referee.result",
-    "diagnosis.audit",
+    "auditing",
     "checking.check",
 )
 

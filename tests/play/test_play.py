@@ -9,8 +9,8 @@ import sys
 import attrs
 import pytest
 
+from poch_conformance.auditing import audit
 from poch_conformance.cli import play
-from poch_conformance.diagnosis.audit import audit
 from poch_conformance.errors import InputError
 from poch_conformance.play.computer import choose_move
 from poch_conformance.play.view import view_of

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from poch_conformance import DealRequest, Dealt, MoveRequest, NewRequest, Refused, State, check
-from poch_conformance.diagnosis.audit import audit_exchanges
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.properties import moves, ranking
 from poch_conformance.properties.built_in import LAWS
 from poch_conformance.properties.laws import Violation, apply_laws

@@ -10,7 +10,7 @@ import attrs
 import pytest
 from msgspec.structs import replace
 
-from poch_conformance.diagnosis.audit import audit_exchanges
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import with_house_rules

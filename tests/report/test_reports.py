@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import attrs
 import pytest
 
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.cli.outputs import add_output_flags, publish, require_writable_outputs
-from poch_conformance.diagnosis.audit import audit_exchanges
 from poch_conformance.errors import InputError
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.report.badge import to_badge

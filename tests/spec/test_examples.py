@@ -5,8 +5,8 @@ import json
 import attrs
 import pytest
 
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.checking.shuffle import Sample
-from poch_conformance.diagnosis.audit import audit_exchanges
 from poch_conformance.misreadings.rewire import REFERENCE
 from poch_conformance.protocol.codec import decode_reply, decode_request, table_after
 from poch_conformance.protocol.messages import DealRequest, Exchange, PlayRequest

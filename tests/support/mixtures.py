@@ -5,7 +5,7 @@ from random import Random
 import attrs
 
 from poch_conformance import check
-from poch_conformance.diagnosis.alternatives import Reading, with_option
+from poch_conformance.diagnosis.differences import Difference, go_together
 from poch_conformance.diagnosis.watcher import misreadings_of
 from poch_conformance.identify.effects import effect
 from poch_conformance.options.combinations import mended, table_sizes
@@ -40,7 +40,7 @@ def draw(seed):
 def _differs(name, plays, other, sizes):
     """Whether the option's value in `other` would make another game of `plays`."""
     changed = attrs.evolve(plays, **{name: getattr(other, name)})
-    valid = Reading("", changed).is_valid and set(sizes) <= set(table_sizes(changed))
+    valid = go_together(changed) and set(sizes) <= set(table_sizes(changed))
     return not valid or effect(name, plays, sizes) != effect(name, changed, sizes)
 
 
@@ -51,9 +51,9 @@ def _has_effect(misreading, plays):
 
 def _broken_by(base, name, value):
     """The rules of the base that state this option's value, or that fall away with it."""
-    changed = with_option(base, name, value)
-    replaced = applicable(base) - applicable(changed.rules)
-    return {changed.rule, *replaced} & {*RECORDS[name].own_rules}
+    difference = Difference(name, value)
+    replaced = applicable(base) - applicable(difference.applied_to(base))
+    return {difference.rule(base), *replaced} & {*RECORDS[name].own_rules}
 
 
 def try_mixture(seed, requests, bare=False):

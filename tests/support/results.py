@@ -6,7 +6,7 @@ from functools import cache
 
 import attrs
 
-from poch_conformance.diagnosis.audit import audit_exchanges
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.messages import DealRequest, Exchange, MoveRequest, NewRequest
 from poch_conformance.protocol.notation import move_text

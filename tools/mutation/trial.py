@@ -134,7 +134,7 @@ def _differs(link: _Link, rules: RuleSet, game: RecordedGame) -> bool:
     for request, reply in zip(islice(game.requests(), len(replies)), replies, strict=True):
         referee.judge(Exchange(request, reply))
     if referee.found:
-        raise _Killed("wrong play", referee.found[0].mismatch.kind)
+        raise _Killed("wrong play", referee.found[0].kind[0])
     return True
 
 

@@ -8,13 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 import attrs
 
 from poch_conformance.checking.conclude import Conclusion, conclude, notes_on
-from poch_conformance.checking.differences import Differences
 from poch_conformance.checking.earned import OPEN, shortfall, why_not_reached
 from poch_conformance.checking.jobs import search_in_parallel
 from poch_conformance.checking.legs import search_in_legs
 from poch_conformance.checking.search import CUT_SHORT, Search
 from poch_conformance.checking.survey import Survey, Task
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.inquiry import Inquiry
 from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath
 from poch_conformance.live.session import claimed_rules
@@ -99,7 +99,7 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
     for rules in rule_sets:
         task, kept = _task(rules, seed, plan, already=link.sent - spent)
         before, failing = link.sent, sum(len(each.failures) for each in found.values())
-        survey, differences = _search(link, task, plan, progress, failing)
+        survey, inquiry = _search(link, task, plan, progress, failing)
         elsewhere += survey.requests - (link.sent - before)
         if untold := survey.own_seats.untold():  # whatever looks wrong may be its players' doing
             why, engine = f"Nothing could be judged. {untold}", _name(link.hello)
@@ -109,7 +109,7 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
             kept = min(kept, (link.sent - before) // 4)
         elif survey.paused and not survey.stopped:  # what was kept back for long games
             kept += max(0, int(min(task.requests - survey.requests, task.requests / 4)))
-        found[rules] = conclude(link, task, survey, differences, link.sent + kept, plan.is_known)
+        found[rules] = conclude(link, task, survey, inquiry, link.sent + kept, plan.is_known)
         spent, label = link.sent, f"{describe(rules)}: " if len(rule_sets) > 1 else ""
         notes += [label + note for note in notes_on(survey, long=task.long)]
         if survey.interrupted:
@@ -134,7 +134,7 @@ def _task(rules: RuleSet, seed: int, plan: Plan, already: int) -> tuple[Task, in
 
 def _search(
     link: Link, task: Task, plan: Plan, progress: Progress | None, failures: int
-) -> tuple[Survey, Differences]:
+) -> tuple[Survey, Inquiry]:
     def search(part: Task) -> Survey:
         def report(done: int, deviations: int) -> None:
             assert progress is not None

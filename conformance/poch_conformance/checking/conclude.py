@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import attrs
 
-from poch_conformance.checking.differences import Differences
 from poch_conformance.checking.earned import behind, open_readings, rules_behind
 from poch_conformance.checking.search import CUT_SHORT, SMALL_GAMES
 from poch_conformance.checking.shrink import Shrinker
 from poch_conformance.checking.shuffle import DOUBT, FALSE_ALARM
 from poch_conformance.checking.survey import Survey, Task
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.inquiry import Inquiry
 from poch_conformance.generate import small_games
 from poch_conformance.misreadings.house_rules import (
     with_declared,
@@ -30,7 +30,8 @@ from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Closest, Failure, RuleResult, Step
-from poch_conformance.spec.rules import applicable, rule_order, spec_rules
+from poch_conformance.report.failures import as_asked
+from poch_conformance.spec.rules import applicable, rule_order
 from poch_ref import RuleSet
 from poch_ref.equipment import SUITS
 from poch_ref.options import OPTIONS
@@ -53,33 +54,33 @@ def conclude(
     link: Link,
     task: Task,
     survey: Survey,
-    differences: Differences,
+    inquiry: Inquiry,
     limit: int,
     is_known: Callable[[Finding], bool],
 ) -> Conclusion:
     """Each finding gets its smallest game, unless it `is_known`. `limit` bounds `link.sent`."""
     try:
-        named, rest = differences.findings()
+        findings = inquiry.findings()
     except KeyboardInterrupt:  # it ends the run, but must not cost what the search found
         survey.stopped, survey.interrupted = "interrupted", True
-        named, rest = differences.findings()
-    played = differences.played
-    findings = named + [(played, finding) for finding in rest]
-    findings.sort(key=lambda each: each[1].rule in ("9.1", "9.2"))  # these may end the link
+        findings = inquiry.findings()
+    played = inquiry.played
+    rest = [each for each in findings if each.rules == played]
+    findings.sort(key=lambda each: each.rule in ("9.1", "9.2"))  # these may end the link
     failures, unearned = list[Failure](), dict(open_readings(played, survey))
-    for place, (rules, finding) in enumerate(findings):
+    for place, finding in enumerate(findings):
         share = (limit - link.sent) // (len(findings) - place)
-        others = [each for _, each in findings if each is not finding]
-        part = attrs.evolve(task, played=rules)
+        others = [each for each in findings if each is not finding]
+        part = attrs.evolve(task, played=finding.rules)
         shrinker = Shrinker(link, part, finding, link.sent + share, others)
         try:
             if not survey.interrupted and not is_known(finding):
                 shrinker.shrink()
         except KeyboardInterrupt:
             survey.stopped, survey.interrupted = "interrupted", True
-        failures.append(_as_asked(shrinker.best, task.rules, named))
+        failures.append(as_asked(shrinker.best, task.rules, findings))
         lost = RuleResult("not-reached", reason=behind(failures[-1].rule))
-        unearned |= dict.fromkeys(rules_behind(rules, finding), lost)
+        unearned |= dict.fromkeys(rules_behind(finding), lost)
     if survey.sample.sensitivity() is not None:
         survey.evidence.checks["2.12"] += survey.sample.size
     if doubt := survey.sample.bias(DOUBT):
@@ -96,27 +97,12 @@ def conclude(
     return Conclusion(survey, failures, rest, unearned, closest)
 
 
-def _as_asked(failure: Failure, asked: RuleSet, named: list[tuple[RuleSet, Finding]]) -> Failure:
-    """A rule that only the engine's own options bring in is reported under that option's rule."""
-    rule = failure.rule
-    if rule in spec_rules() and rule not in applicable(asked):
-        homes = [f.rule for without, f in named if rule not in applicable(without)]
-        homes += [each.rule for _, each in named if each.rule[0] == rule[0]]
-        home = next((each for each in homes if each in applicable(asked)), rule)
-        others = (*[rule][: home != rule], *failure.candidates)
-        failure = attrs.evolve(failure, rule=home, candidates=others)
-    judged_by = failure.judged_by or failure.rule_set
-    return attrs.evolve(
-        failure, rule_set=asked, judged_by=None if judged_by == asked else judged_by
-    )
-
-
 def _closest(asked: RuleSet, played: RuleSet, failures: list[Failure]) -> Closest:
     """Each failing game is judged again under it, so what it says that it accepts, it does."""
     ids = tuple(each.id for each in misreadings_in(played))
     rules = with_declared(with_misreadings(played, ()), ids)
     left = [each for each in failures if not _is_accepted(each, rules)]
-    brought_in = applicable(rules) - applicable(asked)  # see `_as_asked`
+    brought_in = applicable(rules) - applicable(asked)  # see `as_asked`
     broken = {rule for each in left for rule in (each.rule, *brought_in & {*each.candidates[:1]})}
     found = tuple(each for each in ids if each not in house_rules_in(asked))
     return Closest(asked, rules, found, tuple(sorted(broken, key=rule_order)))

@@ -99,7 +99,7 @@ class CleanStart:
         if not again.found and again.faithful and not chose:
             return True
         if again.found and len(witness.game) == 1:
-            return again.found.mismatch.got != witness.mismatch.got or self._has_changed(first)
+            return again.found.game[-1].reply != witness.game[-1].reply or self._has_changed(first)
         return self._has_changed(first, limit)
 
     def _has_changed(self, first: Deviation, limit: float = math.inf) -> bool:

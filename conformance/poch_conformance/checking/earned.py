@@ -5,22 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from poch_conformance.checking.survey import Survey
-from poch_conformance.diagnosis.alternatives import Reading, readings_near
-from poch_conformance.diagnosis.finding import Finding, weight
-from poch_conformance.diagnosis.watcher import Exclusions, Rival, misreadings_of, shows_in_a_round
+from poch_conformance.diagnosis.differences import Difference, differences_near, go_together
+from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.watcher import Exclusions, misreadings_of, shows_in_a_round
 from poch_conformance.identify.effects import effect
 from poch_conformance.live.declined import MOVE, PLAIN_NEW
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import (
     differences_between,
     house_rules_in,
+    misreadings_in,
     with_misreadings,
 )
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.options.records import RECORDS
 from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import option_line
-from poch_conformance.referee.evidence import Evidence, Passage
+from poch_conformance.referee.evidence import Evidence
+from poch_conformance.referee.passages import Passage
 from poch_conformance.referee.result import RuleResult
 from poch_conformance.spec.rules import applicable, is_number, rule_list
 from poch_ref import RuleSet
@@ -43,72 +45,83 @@ def behind(rule: str) -> str:
     return f"it lies behind the failure of {rule}"
 
 
-def rules_behind(rules: RuleSet, finding: Finding) -> Iterator[str]:
-    """The rules that this fault replaces, or may just as well break. `rules` lack it."""
-    for reading in finding.readings:
-        yield reading.rule
-        if reading.option and not finding.partly:
-            yield from RECORDS[reading.option[0]].own_rules
-            yield from applicable(rules) - applicable(reading.rules)
-    if not finding.readings or finding.readings[0].option:
-        causes = [group for group in finding.groups if not group.mismatch.follows_fault]
-        suspects = [set(group.mismatch.suspects) for group in causes or finding.groups]
-        yield from set.intersection(*suspects)
+def rules_behind(finding: Finding) -> Iterator[str]:
+    """The rules that this fault replaces."""
+    for each in chain(*finding.explanations):
+        assert finding.rules is not None
+        yield each.rule(finding.rules)
+        if each.misreading is None:
+            yield from RECORDS[each.name].own_rules
+            yield from applicable(finding.rules) - applicable(each.applied_to(finding.rules))
 
 
-def rival_values(played: RuleSet) -> dict[Rival, Reading]:
+def rival_values(played: RuleSet) -> dict[RuleSet, Difference]:
     """Each other choice of an option that makes another game, and each house rule left out.
 
     The cards tell their own.
     """
     sizes, rivals = table_sizes(played), {}
-    for reading in readings_near(played):
-        if (own := reading.misreading) and own.id in house_rules_in(played):
-            if shows_in_a_round(own, played):
-                rivals[Rival(f"play without {own.id}", reading.played)] = reading
-        elif reading.option and type(reading.option[1]) is not int and reading.is_valid:
-            if RECORDS[reading.name].changes_cards or table_sizes(reading.rules) != sizes:
+    for each in differences_near(played):
+        if each.misreading:
+            is_played = each.name in house_rules_in(
+                played
+            ) and each.misreading not in misreadings_in(played)
+            if is_played and shows_in_a_round(each.misreading, played):
+                rivals[each.applied_to(played)] = each
+        elif type(each.value) is not int and go_together(other := each.applied_to(played)):
+            if RECORDS[each.name].changes_cards or table_sizes(other) != sizes:
                 continue
-            plain = (with_misreadings(each, ()) for each in (played, reading.rules))
-            if len({effect(reading.name, each, sizes) for each in plain}) > 1:
-                rivals[Rival(option_line(*reading.option), reading.rules)] = reading
+            plain = (with_misreadings(rules, ()) for rules in (played, other))
+            if len({effect(each.name, rules, sizes) for rules in plain}) > 1:
+                rivals[other] = each
     return rivals
 
 
 def still_excluded(
     excluded: set[str | RuleSet], before: RuleSet, played: RuleSet, evidence: Evidence
 ) -> set[str | RuleSet]:
-    """A reply that ruled out a reading of other rules need not rule out the same one of these."""
-    known, values = known_misreadings(), rival_values(played)
-    chapters = {
-        (known[name].rule if name in known else RECORDS[name].rules[0])[0]
-        for name in differences_between(before, played)
+    """A reply that ruled out a difference of other rules need not do so under these."""
+    values = rival_values(played)
+    names = differences_between(before, played) + differences_between(played, before)
+    chapters = {Difference(name).rule(played)[0] for name in names}
+    kept: set[str | RuleSet] = {
+        each.id
+        for each in known_misreadings().values()
+        if each.id in excluded and each.rule[0] not in chapters
     }
-    stale: set[object] = {each.id for each in known.values() if each.rule[0] in chapters}
-    stale |= {rival.key for rival, reading in values.items() if reading.rule[0] in chapters}
-    again = Exclusions(played, kept := excluded - stale, list(values))
+    ruled_out = {each for rules, each in rival_values(before).items() if rules in excluded}
+    kept |= {
+        rules for rules, e in values.items() if e in ruled_out and e.rule(played)[0] not in chapters
+    }
+    again = Exclusions(played, kept, values)
     for packed in dict.fromkeys(chain(*evidence.agreed.values())):
-        again.take(Passage.unpacked(packed))
+        if again.pending:
+            again.take(Passage.unpacked(packed))
     return kept | again.found
 
 
 def open_readings(played: RuleSet, survey: Survey) -> Iterator[tuple[str, RuleResult]]:
     """What stands for the pass of each rule that has a reading which no reply rules out."""
-    known: defaultdict[str, list[object]] = defaultdict(list)
-    for each in misreadings_of(played):
-        known[each.rule].append(each.id)
-    values: defaultdict[str, list[object]] = defaultdict(list)
-    for rival, reading in rival_values(played).items():
-        stated = RECORDS[reading.name].own_rules if reading.option else ()
-        replaced = [r for r in stated if r in applicable(played) - applicable(reading.rules)]
-        for rule in replaced or [reading.rule]:
-            known[rule].append(rival.key)
-            values[rule] += [rival.key] * bool(replaced)
-    for rule, keys in known.items():
-        if left := [key for key in keys if key not in survey.carried.excluded]:
-            untried = left == keys and len(keys) > 1  # a lone one may just be a rare one
-            untried |= bool(values[rule]) and {*values[rule]} <= {*left}
-            reason = f"{OPEN} {', '.join(map(str, left))}"
+    known: defaultdict[str, dict[object, str]] = defaultdict(dict)
+    for misreading in misreadings_of(played):
+        known[misreading.rule][misreading.id] = misreading.id
+    values: defaultdict[str, set[object]] = defaultdict(set)
+    for rival, each in rival_values(played).items():
+        stated = () if each.misreading else RECORDS[each.name].own_rules
+        replaced = [r for r in stated if r in applicable(played) - applicable(rival)]
+        words = (
+            f"play without {each.name}"
+            if each.value is None
+            else option_line(each.name, each.value)
+        )
+        for rule in replaced or [each.rule(played)]:
+            known[rule][rival] = words
+            values[rule] |= {rival} if replaced else set()
+    for rule, readings in known.items():
+        if left := [key for key in readings if key not in survey.carried.excluded]:
+            untried = len(left) == len(readings) > 1  # a lone one may just be a rare one
+            untried |= bool(values[rule]) and values[rule] <= {*left}
+            reason = f"{OPEN} {', '.join(readings[key] for key in left)}"
             yield rule, RuleResult("not-reached" if untried else "pass", reason=reason)
 
 
@@ -155,8 +168,8 @@ def why_not_reached(
                 return f"needs the `{needed}` ability"
             if needed in whole.declined.always():
                 return f"needs `{needed}`, which the adapter claims but answers `unsupported` to"
-    for fault in sorted(unexplained, key=lambda each: -weight(each.groups)):
-        if weight(fault.groups) >= _IN_THE_WAY and is_number(fault.rule):
+    for fault in sorted(unexplained, key=lambda each: -each.count):
+        if fault.count >= _IN_THE_WAY and is_number(fault.rule):
             return f"it may lie behind the failure of {fault.rule}"
     if rule == "7.16":
         return "needs a game that ends, with `winners` in its last state"

@@ -9,19 +9,16 @@ from itertools import chain, islice
 
 import attrs
 
-from poch_conformance.checking.differences import Differences
 from poch_conformance.checking.legs import search_in_legs
 from poch_conformance.checking.search import Search
+from poch_conformance.checking.several_options import fitting_options
 from poch_conformance.checking.survey import Survey, Task
-from poch_conformance.diagnosis.alternatives import (
-    readings_near,
-    readings_with_options,
-    with_option,
-)
-from poch_conformance.diagnosis.audit import first_failure
 from poch_conformance.diagnosis.blame import blame
+from poch_conformance.diagnosis.differences import Difference, go_together
+from poch_conformance.diagnosis.explaining import Explainer
 from poch_conformance.diagnosis.finding import Finding
-from poch_conformance.diagnosis.try_readings import ReadingTrial
+from poch_conformance.diagnosis.inquiry import Inquiry
+from poch_conformance.diagnosis.naming import named
 from poch_conformance.identify import rule_set_space as spaces
 from poch_conformance.identify.findings import Identification, OptionVerdict
 from poch_conformance.misreadings.house_rules import with_declared
@@ -31,14 +28,15 @@ from poch_conformance.options.combinations import table_sizes
 from poch_conformance.options.records import RECORDS, values_of
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import DealRequest, Dealt, Exchange
+from poch_conformance.protocol.valid_deals import RULES_OF_THE_CARDS
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure
-from poch_conformance.referee.topics import PACK
+from poch_conformance.report.failures import failure_of, first_failure
+from poch_conformance.spec.rules import applicable
 from poch_ref import RuleSet
 
 _MOST_REQUESTS = 15_000
-_MOST_PASSES = 5
 _OFTEN = 20  # if the other cards came so often, one that never came is not in the pack
 _BY_TRIAL = "No other value fits the games, once the house rules are granted."
 
@@ -56,22 +54,19 @@ def add_house_rules_of_engine(
     allowed = min(_MOST_REQUESTS, requests - link.sent)
     rules = _with_pack_dealt(found)
     task = Task(rules, found.seed or 0, allowed, search="directed", names_rules=False)
-    survey, differences = search_in_legs(search, task)
+    survey, inquiry = search_in_legs(search, task)
     stopped = None if survey.hopeless else survey.stopped
     partial = "The run was interrupted." if survey.interrupted else stopped
     found = attrs.evolve(found, requests=link.sent, rounds=found.rounds + survey.rounds)
-    return _amended(attrs.evolve(found, partial=partial), differences, _judge(found.exchanges))
+    return _amended(attrs.evolve(found, partial=partial), inquiry, _judge(found.exchanges))
 
 
 def add_house_rules_of_games(found: Identification) -> Identification:
     if found.partial or ((rules := _with_pack_dealt(found)) == found.rules and found.fits):
         return found
-    differences, judge = Differences(rules), _judge(found.exchanges)
-    for _ in range(_MOST_PASSES):
-        differences.evidence = judge(differences.played)
-        if not differences.learn(last=True):
-            break
-    return _amended(found, differences, judge)
+    inquiry, judge = Inquiry(rules, fitting_options), _judge(found.exchanges)
+    inquiry.settle(judge)
+    return _amended(found, inquiry, judge)
 
 
 def _with_pack_dealt(found: Identification) -> RuleSet:
@@ -87,9 +82,16 @@ def _with_pack_dealt(found: Identification) -> RuleSet:
     cards = set().union(*shuffles)
     if sum(map(len, shuffles)) <= _OFTEN * len(cards) or _deals_just(rules, cards):
         return rules
-    for reading in chain(readings_near(rules), readings_with_options(rules)):
-        if reading.misreading and reading.rule in PACK and _deals_just(reading.played, cards):
-            return with_declared(reading.played, [reading.name])
+    for each in known_misreadings().values():
+        if each.rule in RULES_OF_THE_CARDS:
+            for options in (rules, attrs.evolve(rules, pack=each.rules.pack)):
+                played = Difference(each.id).applied_to(options)
+                if (
+                    each.rule in applicable(options)
+                    and go_together(options)
+                    and _deals_just(played, cards)
+                ):
+                    return with_declared(options, [each.id])
     return rules
 
 
@@ -109,21 +111,20 @@ def _judge(exchanges: Iterable[Exchange]) -> Callable[[RuleSet], Evidence]:
 
 
 def _amended(
-    found: Identification, differences: Differences, judge: Callable[[RuleSet], Evidence]
+    found: Identification, inquiry: Inquiry, judge: Callable[[RuleSet], Evidence]
 ) -> Identification:
-    named, rest = differences.findings()
-    played, sure = differences.played, [each for _, each in named if not each.partly]
-    ids = [each.id for each in misreadings_in(played) if any(each.id in f.marks for f in sure)]
+    played, findings = inquiry.played, inquiry.findings()
+    ids = [each.id for each in misreadings_in(played)]
     rules = with_declared(played, ids)
-    if rules == found.rules and (not found.fits or not (named or rest)):
+    if rules == found.rules and (not found.fits or not findings):
         return found
-    undeclared = [f for _, f in named if f.partly or _lacks(rules, f)]
-    failures = [each.failure(each.witnesses()[0]) for each in (*undeclared, *rest)]
+    undeclared = [each for each in findings if each.rules == played or _lacks(rules, each)]
+    failures = [failure_of(each, each.witnesses()[0]) for each in undeclared]
     evidence = judge(rules)
-    failures += map(first_failure, blame(rules, evidence))
+    failures += (first_failure(named(each, evidence)) for each in blame(rules, evidence))
     if not found.fits and failures and not house_rules_in(rules):
         return found
-    evidence.merge(differences.evidence)
+    evidence.merge(inquiry.evidence)
     deviations = tuple({each.rule: each for each in failures}.values())
     departed = {each.rule for each in deviations} | {known_misreadings()[each].rule for each in ids}
 
@@ -144,7 +145,9 @@ def _amended(
 
 def _lacks(rules: RuleSet, finding: Finding) -> bool:
     """Whether this is a misreading that the rule set could not take in."""
-    return not any(e.option or e.name in house_rules_in(rules) for e in finding.readings)
+    return not any(
+        not e.misreading or e.name in house_rules_in(rules) for e in chain(*finding.explanations)
+    )
 
 
 def _by_trial(
@@ -152,8 +155,10 @@ def _by_trial(
 ) -> OptionVerdict:
     if own := tuple(each for each in deviations if each.rule in RECORDS[name].own_rules):
         return OptionVerdict("fits-no-value", (), deviations=own)
-    trial, value = ReadingTrial(rules, evidence), getattr(rules, name)
-    others = (with_option(rules, name, each) for each in values_of(name) if each != value)
-    fitting = [getattr(e.rules, name) for e in others if e.is_valid and not trial.is_refuted(e)]
+    explainer, value = Explainer(rules, evidence), getattr(rules, name)
+    others = (Difference(name, each) for each in values_of(name) if each != value)
+    fitting = [
+        e.value for e in others if e.value is not None and explainer.fits(e.applied_to(rules))
+    ]
     left = spaces.spans(spaces.union(spaces.having({name: e}) for e in (value, *fitting)), name)
     return OptionVerdict("undecided" if fitting else "decided", left, reason=_BY_TRIAL)

@@ -14,8 +14,11 @@ from msgspec.structs import replace
 from poch_conformance.checking.check import DEFAULT_REQUESTS, LONG_REQUESTS, Plan, check_link
 from poch_conformance.checking.saved import NOTE_FORMAT, Note, note_of, shown_in
 from poch_conformance.diagnosis.blame import blame
+from poch_conformance.diagnosis.differences import applied, explains
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.naming import named
 from poch_conformance.diagnosis.parts import Bookkeeper
+from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.files import FilePath, place
 from poch_conformance.generate.game_script import GameScript
 from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
@@ -29,12 +32,16 @@ from poch_conformance.protocol.account import Account, UnusableFile
 from poch_conformance.protocol.link import Link, LinkDown
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import rules_from_json
+from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.records.judge import RecordJudge, judgeable
 from poch_conformance.records.read import Records, read_games
 from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.referee.partings import BrokenLaw, Crash, WrongCards
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.referee.verdict import decided, summarise, without_unjudged
+from poch_conformance.report.failures import failure_of
+from poch_conformance.report.parting_words import words_of
 from poch_conformance.spec.rules import spec_rules
 from poch_ref import RuleSet
 
@@ -137,9 +144,11 @@ def _parts_of_records(records: Records, fixed: RuleSet | None, account: Account)
 
 
 def _flaw_text(flaw: Deviation) -> str:
+    rule = suspects_of(flaw)[0]
+    words = words_of(flaw.parting, rule)
     return (
-        f"step {flaw.step} of the record is itself against rule {flaw.suspects[0]}:"
-        f" {flaw.message} (by the rules, {flaw.mismatch.expected})."
+        f"step {flaw.step} of the record is itself against rule {rule}:"
+        f" {words.message} (by the rules, {words.expected})."
         " To test the engine, write what should happen."
     )
 
@@ -159,8 +168,8 @@ def _parts_of_transcript(
             bookkeeper.enter(exchange, None)
             continue
         if isinstance(request, msg.NewRequest | msg.RankRequest):
-            named = request.rules or (claims[0] if len(claims) == 1 else None)
-            rules = fixed or (rules_from_json(named) if named else None)
+            given = request.rules or (claims[0] if len(claims) == 1 else None)
+            rules = fixed or (rules_from_json(given) if given else None)
             obstacle = "this game names no rule set; give --rules"
             in_game = rules if isinstance(request, msg.NewRequest) else in_game
             rules = in_game or rules  # a comparison of hands must not cut a game in two
@@ -182,12 +191,12 @@ def saved_fault(path: FilePath, laws: OwnLaws) -> Finding | None:
         return None
     exchanges, note = list(games), note_of(path, laws.files)
     requests = [each.request for each in exchanges]
-    named = [
+    given = [
         r.rules for r in requests if isinstance(r, msg.NewRequest | msg.RankRequest) and r.rules
     ]
-    if not note.rule or not named:
+    if not note.rule or not given:
         return None
-    return shown_in(exchanges, note.judged_by(rules_from_json(named[-1])), note, laws)
+    return shown_in(exchanges, note.judged_by(rules_from_json(given[-1])), note, laws)
 
 
 def _best_replay(
@@ -271,10 +280,16 @@ def _failures(
     evidence, judged_by = session.referee.evidence_under[session.rules], session.rules
     wrong = [each for group in evidence.groups.values() for each in group.examples]
     again = [each for each in wrong if shown and _is_again(each, shown)]
-    for finding in blame(session.rules, evidence, note.rule if again or not shown else None):
-        failure = attrs.evolve(finding.failure(finding.witnesses()[0]), rule_set=asked)
+    favoured = note.rule if again or not shown else None
+    for finding in blame(session.rules, evidence, favoured):
+        named(finding, evidence, keeps_rule=finding.rule == favoured)
+        failure = attrs.evolve(failure_of(finding, finding.witnesses()[0]), rule_set=asked)
         failure = attrs.evolve(failure, judged_by=None if judged_by == asked else judged_by)
-        if shown and note.rule and any(each in again for each in finding.witnesses()):
+        if (
+            shown
+            and note.rule
+            and any(each in again for each in (*finding.deviations, *finding.consequences))
+        ):
             failure = attrs.evolve(failure, marks=failure.marks | shown.marks | {SAVED})
             if failure.rule != note.rule:  # it was blamed by more than this game shows
                 failure = attrs.evolve(failure, rule=note.rule, message=note.message, candidates=())
@@ -283,14 +298,15 @@ def _failures(
 
 def _is_again(deviation: Deviation, shown: Finding) -> bool:
     """Whether a wrong reply is the saved one over again."""
-    saved = shown.groups[0].smallest
-    one, other = deviation.mismatch, saved.mismatch
-    if one.crash or other.crash:  # its text may change with any edit of the engine
+    saved = shown.deviations[0]
+    one, other = deviation.parting, saved.parting
+    if isinstance(one, Crash) and isinstance(other, Crash):  # its text may change with any edit
         asked = (replace(each.game[-1].request, id=0) for each in (deviation, saved))
-        return one.suspects == other.suspects and (one.crash == other.crash or eq(*asked))
-    if (one.message, one.expected, one.got) == (other.message, other.expected, other.got):
+        return one.broken.rule == other.broken.rule and (one.cause == other.cause or eq(*asked))
+    if words_of(one, shown.rule) == words_of(other, shown.rule):
         return True
-    return any(reading.explains(deviation) for reading in shown.readings)
+    rules = shown.rules
+    return any(rules and explains(applied(each, rules), deviation) for each in shown.explanations)
 
 
 def _rule_of_the_shuffle(note: Note, rules: RuleSet, exchanges: list[Exchange]) -> str | None:
@@ -302,9 +318,19 @@ def _rule_of_the_shuffle(note: Note, rules: RuleSet, exchanges: list[Exchange]) 
         referee.judge(exchange)
     if isinstance(request, msg.DealRequest) and request.hands is None:
         for deviation in referee.found:
-            if deviation.mismatch.kind == "deal" and note.rule in (None, *deviation.suspects):
-                return note.rule or deviation.suspects[0]
+            if _is_in_the_cards(deviation) and note.rule in (None, *deviation.at_work):
+                return note.rule or deviation.at_work[0]
     return None
+
+
+def _is_in_the_cards(deviation: Deviation) -> bool:
+    dealt = deviation.game[-1].reply
+    faults = (
+        isinstance(dealt, msg.Dealt)
+        and deviation.start
+        and deal_faults(deviation.start, dealt.hands, dealt.turned)
+    )
+    return bool(faults) and isinstance(deviation.parting, WrongCards | BrokenLaw)
 
 
 def _sample_afresh(

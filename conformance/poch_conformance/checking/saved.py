@@ -11,6 +11,8 @@ import msgspec
 
 from poch_conformance.diagnosis.blame import blame
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.naming import named
+from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath, place
 from poch_conformance.misreadings.misreading import known_misreadings
@@ -112,7 +114,8 @@ def shown_in(
         referee.judge(exchange)
     wrong = referee.found + referee.found_own
     last = Evidence()
-    for deviation in [each for each in wrong if note.rule in each.suspects] or wrong:
+    for deviation in [each for each in wrong if note.rule in suspects_of(each)] or wrong:
         last.add(deviation)
     findings = blame(rules, last, note.rule)
-    return next((each for each in findings if each.rule == note.rule), next(iter(findings), None))
+    shown = min(findings, key=lambda each: each.rule != note.rule, default=None)
+    return shown and named(shown, last, keeps_rule=shown.rule == note.rule)

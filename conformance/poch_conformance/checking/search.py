@@ -11,9 +11,11 @@ import attrs
 
 from poch_conformance.checking.conjunctions import games_with_news
 from poch_conformance.checking.survey import Carried, Survey, Task
+from poch_conformance.diagnosis.splitting import splitting_games
 from poch_conformance.diagnosis.watcher import Exclusions
 from poch_conformance.generate import leftovers, near_broke, small_games
 from poch_conformance.generate.game_script import GameScript
+from poch_conformance.generate.rehearsal import script_of
 from poch_conformance.generate.scenarios import Scenario, Situation
 from poch_conformance.generate.showdowns import RANKING_THEMES, rank_request, under_another_trump
 from poch_conformance.generate.situations import ENDLESS_BETTING, directed_situations, endless_game
@@ -31,7 +33,8 @@ from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import GameLost, Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
-from poch_conformance.referee.evidence import Evidence
+from poch_conformance.protocol.valid_deals import deal_faults
+from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.referee.result import GIVEN, MACHINE
 
 EXAMPLES = "the spec's examples"
@@ -46,6 +49,7 @@ HOPELESS = "the engine is wrong nearly everywhere: mend these faults first"
 TWINS = "twin games, for privacy"
 PEEKS = "twin games, for computer players"
 COMPARISONS = "comparisons of hands"
+SPLITTERS = "games that tell explanations apart"
 
 # Its name, its share of the requests, and an iterator that plays some of it at each step.
 Activity = tuple[str, float, Iterator[None]]
@@ -70,7 +74,7 @@ _WRONG_PER_RIGHT = 3  # more than so many wrong replies for each move that it go
 def requests_to_play_again(evidence: Evidence, task: Task) -> float:
     """Enough to play each failing game twice more, however little is kept for shrinking."""
     groups = evidence.groups.values()
-    lengths = {each.mismatch.suspects[0]: len(each.smallest.game) + 3 for each in groups}
+    lengths = {each.smallest.kind: len(each.smallest.game) + 3 for each in groups}
     return min(2 * sum(lengths.values()), task.requests / 4)
 
 
@@ -208,6 +212,9 @@ class Search:
 
     def _directed_activities(self) -> Iterator[Activity]:
         session, task = self._session, self._task
+        if task.to_split and session.can >= near_broke.NEEDS:
+            splitters = splitting_games(self._rules, task.to_split, session.sizes)
+            yield SPLITTERS, 40, self._perform(self._own_part(map(script_of, splitters)))
         yield AFTER_GAMES, 4, self._play_in_a_row(AFTER_GAMES, leftovers.games_after_games)
         yield EXAMPLES, 12, self._perform(self._own_part(example_scripts(session)))
         situations = directed_situations(self._rules, session.can, session.sizes, self._budget)
@@ -333,7 +340,7 @@ class Search:
             self._wrong += 1
             if found[-1].passage:
                 self._pause = min(self._pause, self._session.link.sent + self._task.patience)
-        if found and found[-1].mismatch.kind not in ("legal", "rank"):
+        if found and not _leaves_the_game_whole(found[-1]):
             self._balance -= 1
         elif type(reply) is State and type(request) is msg.MoveRequest and self._session.game:
             self._balance += _WRONG_PER_RIGHT
@@ -356,11 +363,7 @@ class Search:
         referee, survey = self._session.referee, self._survey
         start, previous = referee.start, self._previous
         survey.dealt.update(chain([dealt.turned], *dealt.hands))
-        if (
-            start
-            and referee.dealt is dealt
-            and all(d.mismatch.kind != "deal" for d in referee.found)
-        ):
+        if start and referee.dealt is dealt and not deal_faults(start, dealt.hands, dealt.turned):
             survey.evidence.later(survey.sample.add, start, dealt)
             if self._last_round and _is_of(start.pack, *self._last_round):
                 survey.evidence.later(
@@ -368,6 +371,10 @@ class Search:
                 )
         if not survey.first_deal and previous and type(previous.request) is msg.NewRequest:
             survey.first_deal = (previous, exchange)
+
+
+def _leaves_the_game_whole(deviation: Deviation) -> bool:
+    return deviation.kind[0] == "legal" or type(deviation.game[-1].request) is msg.RankRequest
 
 
 def _is_of(pack: Sequence[str], dealt: msg.Dealt, played: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from random import Random
 
 import attrs
@@ -10,8 +11,10 @@ import msgspec
 from poch_conformance.checking.earlier_games import CleanStart, whole_games
 from poch_conformance.checking.smaller_games import edits, without_asides
 from poch_conformance.checking.survey import Task
-from poch_conformance.diagnosis.alternatives import Reading
+from poch_conformance.diagnosis.blame import blamed_again
+from poch_conformance.diagnosis.differences import explains
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.generate.game_script import GameScript
 from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
 from poch_conformance.live.session import OutOfRequests, Session
@@ -34,14 +37,17 @@ from poch_conformance.protocol.messages import (
 )
 from poch_conformance.protocol.rulesets import option_line
 from poch_conformance.referee.evidence import Deviation
-from poch_conformance.referee.mismatch import gist
+from poch_conformance.referee.partings import Crash, WrongCards
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure
+from poch_conformance.report.failures import failure_of
+from poch_conformance.report.parting_words import words_of
 from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
 
 _KEPT_FOR_PROOF = 0.25  # of the requests, to play the smallest game again in a new process
 _ENOUGH_WITNESSES = 12
+_SMALLER_GAMES_WEIGHED = 8
 _ENOUGH_OWN_DEALERS = 8
 _FATAL_TRIES = 8  # where each failure costs a process
 _FIRST_REQUEST = 2  # its id: `hello` comes before it
@@ -70,11 +76,11 @@ class Shrinker:
         self._rules, self._others = task.played or task.rules, others
         self._misplays = UNPLAYABLE if misreadings_in(self._rules) else ()
         self._random = Random(f"{task.seed} {finding.rule}")
-        self._borne_out: set[str] = set()  # the games in which the fault showed again
+        self._shown_again: dict[str, Deviation] = {}  # by the replies of its game
         self._clean = CleanStart(self._session, self._shows)
         names = differences_between(task.rules, self._rules)
         self._mended = [
-            Reading("", without_differences(task.rules, self._rules, each))
+            without_differences(task.rules, self._rules, each)
             for each in (*([name] for name in names), *[names] * (len(names) > 1))
         ]
         self._witness = min(finding.witnesses(), key=self._preference)
@@ -114,41 +120,51 @@ class Shrinker:
 
     def _failure(self, witness: Deviation, *, repeatable: bool | None) -> Failure:
         """A rule that the smallest game has no use for was blamed for a mere circumstance."""
-        finding = attrs.evolve(self._finding, predicted=max(0, len(self._borne_out) - 1))
-        if witness is not self._witness and not finding.is_shown_by(witness):
-            rule = next(each for each in witness.suspects if each in self._witness.suspects)
-            finding = attrs.evolve(finding, rule=rule, readings=[])
+        again = list(self._shown_again.values())
+        finding = attrs.evolve(self._finding, foretold=self._finding.foretold + len(again[1:]))
+        if not finding.is_proved and not self._is_explained() and witness is not self._witness:
+            again = [*again[-_SMALLER_GAMES_WEIGHED:], witness]
+            finding.deviations = list(dict.fromkeys([*again, *finding.deviations]))
+            finding.rule, finding.explanations = blamed_again(finding), []
         asked = self._task.rules
         needed = _fewest_differences(witness, asked, self._rules)
         behind = tuple(
             option_line(name, getattr(needed, name)) if name in OPTIONS else name
             for name in differences_between(asked, needed)
         )
-        resampled = witness.mismatch.kind == "deal"  # as a replay would
-        failure = finding.failure(witness)
+        resampled = isinstance(witness.parting, WrongCards)  # as a replay would
+        failure = failure_of(finding, witness)
         return attrs.evolve(
             failure, behind=behind, judged_by=self._rules, repeatable=resampled or repeatable
         )
 
     def _shows(self, deviation: Deviation) -> bool:
         """Whether this is the fault. Without a reading, it may be under another suspect."""
-        if self._finding.is_shown_by(deviation):
-            self._borne_out.add(repr([each.reply for each in deviation.game]))
-            return self._is_clear(deviation) or not self._is_clear(self._witness)
-        one, other = deviation.mismatch, self._witness.mismatch
-        if self._is_explained() or one.crash or one.follows_fault or one.kind != other.kind:
+        finding, witness = self._finding, self._witness
+        if not finding.is_shown_by(deviation) and not self._is_much_like(deviation):
             return False
-        alike = gist(one.message) == gist(other.message) and {*one.suspects} & {*other.suspects}
+        if finding.is_shown_by(deviation) or not finding.explanations:
+            self._shown_again[repr([each.reply for each in deviation.game])] = deviation
+        is_as_telling = finding.is_telling(deviation) or not finding.is_telling(witness)
+        return is_as_telling and (self._is_clear(deviation) or not self._is_clear(witness))
+
+    def _is_much_like(self, deviation: Deviation) -> bool:
+        witness = self._witness
+        if self._is_explained() or isinstance(deviation.parting, Crash) or deviation.follows_fault:
+            return False
+        alike = deviation.kind == witness.kind and {*suspects_of(deviation)} & {
+            *suspects_of(witness)
+        }
         return bool(alike) and not any(each.is_shown_by(deviation) for each in self._others)
 
     def _is_explained(self) -> bool:
         """A limit on the stakes may be only the lowest bet that happened to be refused."""
-        readings = self._finding.readings
-        return any(each.name != "max_stake" and each.rule != "5.20" for each in readings)
+        differences = chain(*self._finding.explanations)
+        return any(e.name != "max_stake" and e.rule(self._rules) != "5.20" for e in differences)
 
     def _is_clear(self, deviation: Deviation) -> bool:
         """Whether the reply stays wrong when the engine's other differences are mended."""
-        return not any(each.explains(deviation) for each in self._mended)
+        return not any(explains(each, deviation) for each in self._mended)
 
     def _session(self, limit: float) -> Session:
         task = self._task
@@ -265,6 +281,7 @@ class Shrinker:
             house_rule=None,
             unplayed=None,
             fits=(),
+            does=None,
             marks=frozenset(),
         )
 
@@ -277,7 +294,7 @@ def _fewest_differences(witness: Deviation, asked: RuleSet, played: RuleSet) -> 
         with suppress(*UNPLAYABLE):
             for exchange in witness.game:
                 followed = bool(referee.judge(exchange).games)
-                found.append((followed, [(d.mismatch.expected, d.message) for d in referee.found]))
+                found.append((followed, [words_of(d.parting, "0") for d in referee.found]))
         return found
 
     due = verdicts(played) if played != asked else []

@@ -6,7 +6,6 @@ from collections import Counter
 import attrs
 
 from poch_conformance.checking.shuffle import Sample
-from poch_conformance.diagnosis.watcher import Rival
 from poch_conformance.live.declined import Declined
 from poch_conformance.live.own_seats import OwnSeats
 from poch_conformance.privacy.findings import Privacy
@@ -48,7 +47,8 @@ class Task:
     part: int = 0
     parts: int = 1
     played: RuleSet | None = None
-    rivals: tuple[Rival, ...] = ()  # to `played`, that replies may rule out
+    rivals: tuple[RuleSet, ...] = ()  # to `played`, that replies may rule out
+    to_split: tuple[RuleSet, ...] = ()  # those of them for which games are made on purpose
     patience: float = math.inf
     leg: int = 0
     budget: float = 0  # of all the legs together, if there are several

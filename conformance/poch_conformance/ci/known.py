@@ -11,7 +11,7 @@ from poch_conformance.ci.baseline import games_folder
 from poch_conformance.files import place
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol.link import Connect
-from poch_conformance.referee.mismatch import AT_ILLEGAL_MOVE
+from poch_conformance.referee.partings import AT_ILLEGAL_MOVE
 from poch_conformance.referee.result import Failure, Known, Result, RuleResult
 from poch_conformance.referee.verdict import (
     INTERRUPTED,

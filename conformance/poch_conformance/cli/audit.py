@@ -33,8 +33,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _audit(args: argparse.Namespace) -> "Result":
+    from poch_conformance.auditing import audit
     from poch_conformance.ci.settings import laws_for_audit
-    from poch_conformance.diagnosis.audit import audit
 
     if args.jobs is not None and not 1 <= args.jobs <= _MOST_JOBS:
         raise InputError(f"--jobs must be 1 to {_MOST_JOBS}, not {args.jobs}.")

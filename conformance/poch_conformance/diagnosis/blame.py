@@ -1,152 +1,241 @@
-"""Turns a run's deviations into one finding per fault, under the rule that is broken.
+"""Turns wrong replies into one finding for each fault, under the rule that is broken.
 
-One wrong reply often fits several rules, but a whole run seldom does. A reading that reproduces
-wrong replies, and contradicts no right one, names its rule. What is left goes to the rule that
-is a suspect in most of it and was seldom seen to hold.
+One wrong reply often has repairs under several rules, but a whole run seldom does. The rule whose
+repairs mend the most replies is blamed first. Of rules that do so equally, it is the one that was
+least often seen to hold.
 """
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from poch_conformance.diagnosis.finding import Finding, times_suspected, weight
-from poch_conformance.diagnosis.try_readings import ReadingTrial, explained_together
-from poch_conformance.referee.evidence import Evidence, Group
-from poch_conformance.referee.mismatch import AT_ILLEGAL_MOVE, OWN_LAW
-from poch_conformance.spec.rules import spec_rules
+from poch_conformance.decisions.decision import Decision
+from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.repairs import EXACT, Repair, repairs_of, suspects_of
+from poch_conformance.referee.evidence import Deviation, Evidence, Group
+from poch_conformance.referee.partings import AT_ILLEGAL_MOVE, BrokenLaw, Crash
 from poch_ref import RuleSet
 
-_GROUPS_TRIED = 14  # the largest that are still unexplained; the rest are left to the statistics
-_ENOUGH_TO_STAND = 3  # deviations that a reading must explain before chance is ruled out
-_ENOUGH_FOR_A_PART = 8  # the same, for a reading that some right reply refutes
-_LEAST_SHARE = 0.25  # of all that its rule would be blamed for, that a reading must explain
+Weights = dict[Deviation, float]  # for how many wrong replies each one stands
+
+_EXAMINED = 48  # wrong replies, or one for each group if that is more
+_AS_MANY = 0.85  # of what the best rule mends, for another to be its equal
+_ROUNDS_TO_STAND = 4  # with exact repairs, before chance is ruled out
+_LEAST_LIKELIHOOD = 0.2  # of the blamed rule's, for another to be a candidate
+_OF_LISTS = ("8.4", "8.5", "8.6")
 
 
 def blame(rules: RuleSet | None, evidence: Evidence, favoured: str | None = None) -> list[Finding]:
     """The findings of one evidence. `favoured` wins wherever it is in question: see `replay`."""
     groups = sorted(evidence.groups.values(), key=lambda group: -group.count)
-    own = [Finding(g.mismatch.suspects[0], [g]) for g in groups if g.mismatch.kind == OWN_LAW]
-    own += _crashes(groups)
-    groups = _without(groups, *own)
-    trial, findings = ReadingTrial(rules, evidence), list[Finding]()
-    if favoured and favoured in spec_rules() and groups:
-        finding = trial.explain(groups[0], groups, only=favoured) or Finding(favoured, [])
-        finding.rule = favoured
-        groups = _absorb(_without(groups, finding), [finding])
-        findings += [finding] if finding.groups else []
-    findings += _by_readings(groups, trial)
-    groups = _absorb(_without(groups, *findings), findings)
-    for group in explained_together(findings, groups):
-        groups.remove(group)
-    guesses: list[Finding] = []
-    while groups:
-        causes = [group for group in groups if not group.mismatch.follows_fault]
-        guesses.append(_best_rule(causes or groups, evidence))
-        groups = _absorb(_without(groups, guesses[-1]), guesses[-1:])
-    guesses = _with_common_causes(_without_consequences(guesses))
-    return findings + [_named(guess, trial) for guess in guesses] + own
+    weights = _sample(groups)
+
+    def finding(rule: str, deviations: list[Deviation]) -> Finding:
+        count = round(sum(weights[each] for each in deviations))
+        return Finding(rule, rules, deviations, max(count, 1), evidence.checks)
+
+    facts = [finding(rule, each) for (rule, _), each in _laws_and_crashes(weights).items()]
+    left = [each for each in weights if not any(each in fact.deviations for fact in facts)]
+    clear = [each for each in left if not each.follows_fault]
+    clear = clear or ([] if facts else left)
+    later, found = [each for each in left if each not in clear], []
+    while clear:
+        rule = _likeliest(clear, weights, evidence.checks, favoured)
+        found.append(finding(rule, _doing_of(rule, clear)))
+        clear = [each for each in clear if each not in found[-1].deviations]
+    findings = facts + _without_consequences(found, facts, weights)
+    for each in later:
+        owner = next((f for f in findings if _could_cause(f, each)), findings[0])
+        _take_in(owner, [each], weights)
+    for one in findings:
+        _add_the_unexamined(one, groups, weights)
+    return findings
 
 
-def _crashes(groups: Sequence[Group]) -> list[Finding]:
-    """One finding for each cause. If a legal move brings it about too, that is the one shown."""
-    findings: dict[tuple[str, str], Finding] = {}
-    for group in sorted(groups, key=lambda each: each.mismatch.crash.endswith(AT_ILLEGAL_MOVE)):
-        if cause := group.mismatch.crash.removesuffix(AT_ILLEGAL_MOVE):
-            rule = group.mismatch.suspects[0]
-            findings.setdefault((rule, cause), Finding(rule, [])).groups.append(group)
-    return list(findings.values())
+def _sample(groups: Sequence[Group]) -> Weights:
+    most = max(1, _EXAMINED // max(1, len(groups)))
+    samples = ((group, group.kept[:most]) for group in groups)
+    return {each: group.count / len(sample) for group, sample in samples for each in sample}
 
 
-def _without(groups: Sequence[Group], *findings: Finding) -> list[Group]:
-    return [group for group in groups if all(group not in each.groups for each in findings)]
-
-
-def _by_readings(groups: list[Group], trial: ReadingTrial) -> list[Finding]:
-    """Findings of readings that explain enough, both outright and beside what they do not."""
-    findings: list[Finding] = []
-    tried: list[Group] = []
-    while len(tried) < _GROUPS_TRIED and (
-        group := next((g for g in groups if g not in tried), None)
-    ):
-        tried.append(group)
-        finding = trial.explain(group, groups)
-        if finding and weight(finding.groups) >= _ENOUGH_TO_STAND:
-            findings.append(finding)
-            groups = _without(groups, finding)
-    return [
-        each
-        for each in findings
-        if weight(each.groups)
-        >= _LEAST_SHARE * weight([g for g in groups if g.could_be(each.rule)])
-    ]
-
-
-def _named(guess: Finding, trial: ReadingTrial) -> Finding:
-    """A reading with little to show for it must explain all, and be about the rules in question."""
-    if weight(guess.groups) >= _ENOUGH_TO_STAND:
-        return _partly_named(guess, trial)
-    named = trial.explain(guess.groups[0], guess.groups)
-    if named and all(g in named.groups and named.rule in g.mismatch.suspects for g in guess.groups):
-        return named
-    return trial.explain(guess.groups[0], guess.groups, only=guess.rule, whole=True) or guess
-
-
-def _partly_named(guess: Finding, trial: ReadingTrial) -> Finding:
-    """An engine may have a known misreading only at some tables, or in some rounds."""
-    causes = [group for group in guess.groups if not group.mismatch.follows_fault]
-    if weight(causes) < _ENOUGH_FOR_A_PART:
-        return guess
-    readings = trial.explain_partly(causes)
-    if len(rules := {each.rule for each in readings}) != 1 or guess.rule in rules:
-        return guess
-    return Finding(readings[0].rule, guess.groups, readings, partly=True)
-
-
-def _absorb(groups: list[Group], findings: Sequence[Finding]) -> list[Group]:
-    """Give each finding the groups that could be its doing, and return the others."""
-    left: list[Group] = []
+def _add_the_unexamined(finding: Finding, groups: Sequence[Group], weights: Weights) -> None:
     for group in groups:
-        finding = next((each for each in findings if group.could_be(each.rule)), None)
-        (finding.groups if finding else left).append(group)
-    return left
+        if all(each in finding.deviations for each in group.kept if each in weights):
+            finding.deviations += (each for each in group.kept if each not in weights)
+            finding.governed_by |= group.governed_by
 
 
-def _best_rule(groups: list[Group], evidence: Evidence) -> Finding:
-    """A broken law first. Else by the Ochiai score: often in wrong replies, seldom in right."""
-
-    def score(rule: str) -> tuple[bool, float, float]:
-        wrong = times_suspected(rule, groups)
-        leading = weight([group for group in groups if group.mismatch.suspects[0] == rule])
-        trust = (
-            3 * wrong + leading
-        ) / 4  # a rule that is never the likeliest needs more against it
-        is_law = rule[0] == "8" and leading > 0
-        return is_law, trust * wrong / (wrong + evidence.checks[rule]), leading
-
-    rule = max(dict.fromkeys(each for g in groups for each in g.mismatch.suspects), key=score)
-    return Finding(rule, [group for group in groups if rule in group.mismatch.suspects])
+def _laws_and_crashes(weights: Weights) -> dict[tuple[str, str], list[Deviation]]:
+    """These name their own rule. If a legal move brings a crash about too, that one is shown."""
+    found = defaultdict(list)
+    for each in sorted(weights, key=lambda d: getattr(d.parting, "at_illegal_move", False)):
+        if isinstance(each.parting, Crash):
+            found[each.at_work[0], each.parting.cause.removesuffix(AT_ILLEGAL_MOVE)].append(each)
+        elif isinstance(each.parting, BrokenLaw) and not each.follows_fault:
+            found[each.parting.rule, ""].append(each)
+    return found
 
 
-def _with_common_causes(guesses: list[Finding]) -> list[Finding]:
-    """Join two findings where one rule is a suspect in every deviation of both."""
-    for one, other in combinations(guesses, 2):
-        groups = one.groups + other.groups
-        for rule in groups[0].mismatch.suspects:
-            if all(rule in group.mismatch.suspects for group in groups):
-                rest = [each for each in guesses if each not in (one, other)]
-                return _with_common_causes([Finding(rule, groups), *rest])
-    return guesses
+def _likeliest(
+    deviations: list[Deviation], weights: Weights, checks: Counter[str], favoured: str | None
+) -> str:
+    if favoured and any(favoured in _every_rule(each) for each in deviations):
+        return favoured
+    likelihoods = _likelihoods({each: weights[each] for each in deviations}, checks)
+    return max(likelihoods, key=likelihoods.__getitem__)
 
 
-def _without_consequences(guesses: list[Finding]) -> list[Finding]:
-    """Drop each finding whose deviations could all be the doing of the others."""
-    kept = list(guesses)
-    for guess in sorted(guesses, key=_causes):
-        others = [each for each in kept if each is not guess]
-        if all(any(group.could_be(each.rule) for each in others) for group in guess.groups):
-            _absorb(guess.groups, others)
-            kept.remove(guess)
+def _likelihoods(weights: Mapping[Deviation, float], checks: Counter[str]) -> dict[str, float]:
+    """For the rules that mend about as much as any: often in wrong replies, and seldom in right."""
+    mended, wrong, first = defaultdict[str, float](float), Counter[str](), Counter[str]()
+    for deviation, weight in weights.items():
+        repairs = repairs_of(deviation)
+        for rule in _every_rule(deviation):
+            strength = max(each.strength for each in repairs if rule in each.rules)
+            mended[rule] += strength
+            wrong[rule] += round(weight)
+            first[rule] += any(e.rules[0] == rule and e.strength == strength for e in repairs)
+    most = max(mended.values())
+    return {
+        rule: mended[rule]
+        * (2 + first[rule] / len(weights))
+        * wrong[rule]
+        / (wrong[rule] + checks[rule])
+        for rule in mended
+        if mended[rule] >= _AS_MANY * most
+    }
+
+
+def _every_rule(deviation: Deviation) -> list[str]:
+    return list(dict.fromkeys(rule for each in repairs_of(deviation) for rule in each.rules))
+
+
+def _doing_of(rule: str, deviations: Sequence[Deviation]) -> list[Deviation]:
+    """The replies that the rule explains best, or that its decision mends under another rule."""
+    own = [each for each in deviations if rule in suspects_of(each)]
+    own = own or [each for each in deviations if rule in _every_rule(each)]
+    decision = cause_of(rule, own).decision
+    return [each for each in deviations if each in own or _is_mended(each, decision)]
+
+
+def _is_mended(deviation: Deviation, decision: Decision | None) -> bool:
+    repairs = repairs_of(deviation)
+    return any(
+        decision and e.decision is decision and e.strength == repairs[0].strength for e in repairs
+    )
+
+
+def _without_consequences(
+    found: list[Finding], facts: list[Finding], weights: Weights
+) -> list[Finding]:
+    """Look for one cause before two: drop each finding that could all be the doing of others."""
+    kept = list(found)
+    for finding in reversed(found):
+        others = [each for each in (*facts, *kept) if each is not finding]
+        on_its_own = _stands(finding.rule, finding.deviations)
+        owners = [
+            next((f for f in others if _could_cause(f, each, exactly=on_its_own)), None)
+            for each in finding.deviations
+        ]
+        if all(owners):
+            kept.remove(finding)
+            for owner, deviation in zip(filter(None, owners), finding.deviations, strict=True):
+                _take_in(owner, [deviation], weights)
+            for each in finding.consequences:
+                _take_in(next(filter(None, owners)), [each], weights)
     return kept
 
 
-def _causes(finding: Finding) -> int:
-    return weight([group for group in finding.groups if not group.mismatch.follows_fault])
+def _take_in(finding: Finding, deviations: list[Deviation], weights: Weights) -> None:
+    finding.consequences += deviations
+    finding.count += round(sum(weights[each] for each in deviations))
+
+
+def _stands(rule: str, deviations: Sequence[Deviation]) -> bool:
+    exact = (
+        d for d in deviations for e in repairs_of(d) if e.strength == EXACT and rule in e.rules
+    )
+    return len({each.round_key for each in exact}) >= _ROUNDS_TO_STAND
+
+
+def _could_cause(finding: Finding, deviation: Deviation, *, exactly: bool = False) -> bool:
+    """`exactly` asks for more than that the finding's rule has a part in the reply."""
+    if isinstance(finding.deviations[0].parting, Crash):
+        return False
+    if finding.rule in _OF_LISTS:
+        return deviation.kind[0] == "legal"
+    own = finding.deviations[:_EXAMINED]
+    rules = {finding.rule, *(repairs_of(each)[0].rules[0] for each in own if _is_plain(each))}
+    if isinstance(own[0].parting, BrokenLaw):
+        rules |= _likelihoods(dict.fromkeys(own, 1), finding.checks).keys()
+    decision = cause_of(finding.rule, own).decision
+    repairs = [e for e in repairs_of(deviation) if e.decision or e.strength == EXACT or not exactly]
+    return any(rules & {*e.rules} or (decision and e.decision is decision) for e in repairs)
+
+
+def _is_plain(deviation: Deviation) -> bool:
+    """Whether just one kind of exact repair mends it."""
+    return len({e.decision for e in repairs_of(deviation) if e.strength == EXACT}) == 1
+
+
+class Cause(NamedTuple):
+    """The decision that mends most of some wrong replies, and its repairs for each that it does."""
+
+    decision: Decision | None
+    repairs: dict[Deviation, list[Repair]]
+
+
+def cause_of(rule: str, deviations: Sequence[Deviation]) -> Cause:
+    """If no decision mends them, the replies speak for themselves."""
+    mended = defaultdict[Decision | None, dict[Deviation, list[Repair]]](dict)
+    named = set()
+    for deviation in deviations[:_EXAMINED]:
+        for each in repairs_of(deviation):
+            mended[each.decision].setdefault(deviation, []).append(each)
+            named |= {each.decision} if rule in each.rules else set()
+
+    def strength(decision: Decision | None) -> tuple[float, bool]:
+        return sum(each[0].strength for each in mended[decision].values()), decision is not None
+
+    best = max((each for each in mended if each in named), key=strength, default=None)
+    return Cause(best, mended[best])
+
+
+def blamed_again(finding: Finding) -> str:
+    """The rule, once further replies of the same fault have been put in front of its own."""
+    own = finding.deviations[:_EXAMINED]
+    if isinstance(own[0].parting, BrokenLaw | Crash):
+        return finding.rule
+    return _likeliest(
+        own, dict.fromkeys(own, max(1, finding.count / len(own))), finding.checks, None
+    )
+
+
+def candidates(finding: Finding) -> list[str]:
+    """The other rules that could be to blame, the likeliest first."""
+    own = finding.deviations[:_EXAMINED]
+    if finding.is_proved or isinstance(own[0].parting, Crash):
+        return []
+    weights = dict.fromkeys(own, max(1, finding.count / len(own)))
+    likelihoods = _likelihoods(weights, finding.checks)
+    least = _LEAST_LIKELIHOOD * max(likelihoods.values())
+    likely = sorted(
+        (r for r, n in likelihoods.items() if n >= least), key=lambda r: -likelihoods[r]
+    )
+    named = [d.rule(finding.rules) for e in finding.explanations for d in e if finding.rules]
+    return [rule for rule in dict.fromkeys((*named, *likely)) if rule != finding.rule]
+
+
+def involved(finding: Finding) -> set[str]:
+    """The rules that must not pass, since one of these wrong replies may be their doing."""
+    if finding.is_proved:
+        return set()
+    own = finding.deviations[:_EXAMINED]
+    rules = {rule for each in (*own, *finding.consequences) for rule in _likely_rules(each)}
+    in_common = set.intersection(*({*_every_rule(each)} for each in own))
+    return rules if _stands(finding.rule, own) else rules | in_common
+
+
+def _likely_rules(deviation: Deviation) -> list[str]:
+    """Without an exact repair, any rule that is at work in the reply may be the one."""
+    return [*deviation.at_work[:1], *suspects_of(deviation)]

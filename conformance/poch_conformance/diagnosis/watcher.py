@@ -1,11 +1,11 @@
-"""Finds out cheaply which readings a game rules out."""
+"""Finds out cheaply which misreadings a game rules out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from poch_conformance.diagnosis.alternatives import Reading
+from poch_conformance.diagnosis.differences import Difference
 from poch_conformance.misreadings.misreading import Misreading, known_misreadings
 from poch_conformance.misreadings.played_rules import (
     all_readings_in,
@@ -14,12 +14,11 @@ from poch_conformance.misreadings.played_rules import (
 )
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Function, Logic, rewire
 from poch_conformance.protocol.rulesets import changed_options
-from poch_conformance.referee import topics
-from poch_conformance.referee.evidence import Passage
+from poch_conformance.referee.passages import DealPassage, Passage
 from poch_conformance.spec.rules import applicable, rule_list
 from poch_ref import RuleSet
 
-_OUTSIDE_PASSAGES = (*topics.PACK, *rule_list("1.7-1.9 1.13 2.12 9.7"))  # in set-ups and cards
+_OUTSIDE_PASSAGES = rule_list("1.2-1.4 1.7-1.9 1.13 2.6-2.10 2.12 2.14 9.7")  # in set-ups and cards
 _ACROSS_ROUNDS = (  # a passage has only one
     "first-trump-is-kept",
     "direction-holds-for-the-whole-game",
@@ -28,38 +27,38 @@ _ACROSS_ROUNDS = (  # a passage has only one
 
 
 class MisreadingWatcher:
-    """A reference that notes which of the `pending` misreadings would have done otherwise.
+    """The reference under `rules`, which notes the `pending` differences that would do otherwise.
 
     Following every game under every misreading would take minutes. Here each is asked only when
-    the function that it replaces is called, and few games are left to follow. The
-    misreadings in `made` are part of this reference.
+    the function that it replaces is called, and few games are left to follow.
     """
 
-    def __init__(self, faults: list[Reading], made: Sequence[Misreading] = ()) -> None:
+    def __init__(self, rules: RuleSet, pending: Iterable[Difference]) -> None:
+        made = all_readings_in(rules)
         self._made = [(each.replaces, each.replacement) for each in made]
-        self.pending = list(faults)
-        self._doubted: set[Reading] = set()
-        self._by_function: defaultdict[Function, list[Reading]] = defaultdict(list)
-        for fault in faults:
-            if fault.misreading:
-                self._by_function[fault.misreading.replaces].append(fault)
+        self.pending = list(pending)
+        self._watched = {e: e.misreading for e in self.pending if e.misreading and e.misreading not in made}
+        self._doubted: set[Misreading] = set()
+        self._by_function: defaultdict[Function, list[Misreading]] = defaultdict(list)
+        for each in self._watched.values():
+            self._by_function[each.replaces].append(each)
 
     @cached_property
     def logic(self) -> Logic:
         watched = [function for function, faults in self._by_function.items() if faults]
         return rewire([*self._made, *((each, self._watcher(each)) for each in watched)])
 
-    def suspects(self) -> list[Reading]:
-        """The pending faults that may part from what was played since the last call."""
-        found = [each for each in self.pending if each in self._doubted or not each.misreading]
+    def suspects(self) -> list[Difference]:
+        """Those that may part from what was played since the last call. Any option may."""
+        idle = {each for each, misreading in self._watched.items() if misreading not in self._doubted}
         self._doubted.clear()
-        return found
+        return [each for each in self.pending if each not in idle]
 
-    def drop(self, fault: Reading) -> None:
-        self.pending.remove(fault)
-        if fault.misreading:
-            rest = self._by_function[fault.misreading.replaces]
-            rest.remove(fault)
+    def drop(self, difference: Difference) -> None:
+        self.pending.remove(difference)
+        if misreading := self._watched.pop(difference, None):
+            rest = self._by_function[misreading.replaces]
+            rest.remove(misreading)
             if not rest:
                 vars(self).pop("logic", None)  # rewired when next needed, after any other drops
 
@@ -69,8 +68,8 @@ class MisreadingWatcher:
         def watch(inner: Function, *args: Any, **named: Any) -> object:
             right, outcome = outcome_of(inner, *args, **named)
             for fault in faults:
-                if fault.misreading and fault not in doubted:
-                    _, other = outcome_of(fault.misreading.replacement, function, *args, **named)
+                if fault not in doubted:
+                    _, other = outcome_of(fault.replacement, function, *args, **named)
                     if other != outcome:
                         doubted.add(fault)
             if isinstance(right, Exception):
@@ -110,36 +109,28 @@ def shows_in_a_round(misreading: Misreading, rules: RuleSet) -> bool:
     return within and misreading.rule in applicable(rules)
 
 
-class Rival(NamedTuple):
-    """Rules that the engine may be playing instead."""
-
-    key: str | RuleSet
-    rules: RuleSet
-
-
 class Exclusions:
-    """Which misreadings and `rivals` the engine's right replies rule out, besides those `known`."""
+    """Which misreadings, by id, and which `rivals` the right replies rule out, besides `known`."""
 
-    def __init__(self, rules: RuleSet, known: Collection[object], rivals: Sequence[Rival]) -> None:
+    def __init__(
+        self, rules: RuleSet, known: Collection[object], rivals: Iterable[RuleSet]
+    ) -> None:
         self.found: set[str | RuleSet] = set()
-        made = all_readings_in(rules)
-        pending = [each for each in misreadings_of(rules) if each.id not in known]
-        faults = [Reading(each.rule, rules, each) for each in pending]
-        self._watcher, self._rules = MisreadingWatcher(faults, made), Reading("", rules)
-        self._rivals = {each: Reading("", each.rules) for each in rivals if each.key not in known}
+        pending = [Difference(each.id) for each in misreadings_of(rules) if each.id not in known]
+        self._watcher, self._rules = MisreadingWatcher(rules, pending), rules
+        self._rivals = {each for each in rivals if each not in known}
 
     @property
     def pending(self) -> bool:
         return bool(self._watcher.pending or self._rivals)
 
     def take(self, passage: Passage) -> None:
-        for rival, reading in list(self._rivals.items()):
-            if not reading.fits(passage):
-                del self._rivals[rival]
-                self.found.add(rival.key)
-        if self._watcher.pending:
-            self._rules.fits(passage, self._watcher.logic)
-            for fault in self._watcher.suspects():
-                if not fault.fits(passage):
-                    self._watcher.drop(fault)
-                    self.found.add(fault.name)
+        ruled_out = {each for each in self._rivals if not passage.fits(each)}
+        self._rivals -= ruled_out
+        self.found |= ruled_out
+        if self._watcher.pending and not isinstance(passage, DealPassage):
+            passage.fits(self._rules, self._watcher.logic)
+            for each in self._watcher.suspects():
+                if not passage.fits(each.applied_to(self._rules)):
+                    self._watcher.drop(each)
+                    self.found.add(each.name)

@@ -6,7 +6,7 @@ from random import Random
 
 import attrs
 
-from poch_conformance.diagnosis.audit import audit_exchanges
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.diff.lockstep import Divergence, Side
 from poch_conformance.diff.search import DivergenceSearch
 from poch_conformance.errors import InputError

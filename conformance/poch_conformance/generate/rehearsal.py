@@ -7,7 +7,7 @@ import attrs
 
 from poch_conformance.generate.deal_builders import THEMES, build_deal
 from poch_conformance.generate.driver import Driver
-from poch_conformance.generate.game_script import Action
+from poch_conformance.generate.game_script import Action, GameScript
 from poch_conformance.generate.players import Players
 from poch_conformance.generate.scenarios import RoundPlan, Scenario
 from poch_conformance.generate.stacks import build_pools, build_stacks
@@ -95,3 +95,8 @@ def action_of(step: PlayedStep) -> Action:
         return Action("forced" if step.forced else "choice", step.request)
     assert isinstance(step.request, DealRequest)
     return Action("deal", step.request)
+
+
+def script_of(steps: Steps) -> GameScript:
+    assert isinstance(steps[0].request, NewRequest)
+    return GameScript(steps[0].request, tuple(map(action_of, steps[1:])))

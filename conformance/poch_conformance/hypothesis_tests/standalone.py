@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import initialize, invariant
 
 from poch_conformance.diagnosis.blame import blame
+from poch_conformance.diagnosis.naming import named
 from poch_conformance.errors import InputError
 from poch_conformance.hypothesis_tests.hand_order import comparisons
 from poch_conformance.hypothesis_tests.machine import CHOICES, SET_UP, GameMachine
@@ -23,6 +24,8 @@ from poch_conformance.properties.own_laws import OwnLaws
 from poch_conformance.protocol.link import Connect, GameLost, Link
 from poch_conformance.protocol.messages import Broken, Reply, Request, Unsupported
 from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.report.failures import failure_of
+from poch_conformance.report.parting_words import words_of
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.text import printable
 from poch_ref import RuleSet
@@ -127,13 +130,15 @@ class EngineUnderTest:
         if isinstance(deviation.game[-1].reply, Broken):  # a link bears only so many crashes
             session.link.close()
             self._link = None
-        brief = f"FAIL {deviation.suspects[0]}: {printable(deviation.message, 2000)}"
+        rule = deviation.at_work[0]
+        brief = f"FAIL {rule}: {printable(words_of(deviation.parting, rule).message, 2000)}"
         account = _Account(brief, partial(self._blamed, session, deviation))
         note(account)
         raise AssertionError(account.text)
 
     def _blamed(self, session: Session, deviation: Deviation) -> str | None:
         session.referee.finish()
-        findings = blame(session.rules, self._evidence[session.rules])
+        evidence = self._evidence[session.rules]
+        findings = (named(each, evidence) for each in blame(session.rules, evidence))
         shown = next((each for each in findings if each.is_shown_by(deviation)), None)
-        return failure_text(shown.failure(deviation)) if shown else None
+        return failure_text(failure_of(shown, deviation)) if shown else None

@@ -7,7 +7,7 @@ from typing import Literal
 
 import attrs
 
-from poch_conformance.diagnosis.audit import audit_exchanges
+from poch_conformance.auditing import audit_exchanges
 from poch_conformance.errors import InputError
 from poch_conformance.identify import rule_set_space as spaces
 from poch_conformance.identify.effects import Idle, effects_in, has_one_effect

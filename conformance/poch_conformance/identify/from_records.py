@@ -9,7 +9,7 @@ from itertools import islice
 
 import attrs
 
-from poch_conformance.diagnosis.audit import audit_records
+from poch_conformance.auditing import audit_records
 from poch_conformance.errors import InputError
 from poch_conformance.identify import rule_set_space as spaces
 from poch_conformance.identify.findings import Identification, conclude

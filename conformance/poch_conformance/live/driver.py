@@ -18,7 +18,7 @@ from poch_conformance.live.session import Session
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import State
 from poch_conformance.protocol.notation import move_text
-from poch_conformance.referee.suspects.moves import disputed_moves
+from poch_conformance.referee.at_work import disputed_moves
 from poch_ref import Bets, Game, Move
 from poch_ref.state import Betting
 
@@ -130,7 +130,7 @@ class CheckDriver(Driver):
         """After a wrong reply: test a disputed move, or find the way back. False gives up."""
         session, referee, random = self.session, self.session.referee, self.random
         game, seen = session.game, referee.seen
-        if game and seen and game.turn is not None and referee.found[-1].mismatch.kind == "legal":
+        if game and seen and game.turn is not None and referee.found[-1].kind[0] == "legal":
             if random.random() < 0.25:  # is only the list wrong, or the engine too?
                 session.ask(msg.MoveRequest(game.turn, random.choice(disputed_moves(game, seen))))
             return True

@@ -4,7 +4,7 @@ The functions at the end stand in for the reference's, and go by all of these.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import attrs
@@ -14,6 +14,8 @@ from poch_conformance.misreadings.rewire import REFERENCE, Logic
 from poch_ref import Bets, Game, Move, RuleSet
 from poch_ref.options import OPTIONS
 from poch_ref.state import Table
+
+_LOGICS_KEPT = 600  # more than the catalogue has; an inquiry tries pairs too
 
 
 @attrs.frozen(kw_only=True, cache_hash=True)
@@ -80,12 +82,12 @@ def logic_of(rules: RuleSet) -> Logic:
     return _logic_of(rules) if type(rules) is PlayedRules else REFERENCE
 
 
-@cache
+@lru_cache(_LOGICS_KEPT)
 def _logic_of(rules: RuleSet) -> Logic:
     return _logic_for(tuple(all_readings_in(rules)))
 
 
-@cache
+@lru_cache(_LOGICS_KEPT)
 def _logic_for(misreadings: tuple[Misreading, ...]) -> Logic:
     return logic_with(misreadings) if misreadings else REFERENCE
 

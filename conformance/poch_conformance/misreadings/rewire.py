@@ -12,8 +12,8 @@ import poch_ref
 from poch_conformance.protocol.messages import MoveRequest, NewRequest, PlayRequest
 from poch_conformance.protocol.notation import parse_move
 from poch_ref import Bets, Game, IllegalMove, Move, RuleSet
-from poch_ref.dealing import deal_out, start_round
-from poch_ref.ending import is_broke
+from poch_ref.dealing import deal_out, start_round, trump_suit
+from poch_ref.ending import is_broke, next_round
 from poch_ref.equipment import Card, Hand
 from poch_ref.game import require_deal_due
 from poch_ref.setup import make_table
@@ -38,6 +38,8 @@ class Logic:
     make_move: Callable[[Game, int | None, Move], Game] = poch_ref.make_move
     compare_hands: Callable[[RuleSet, str, Hand, Hand], int] = poch_ref.compare_hands
     is_broke: Callable[[Game, int], bool] = is_broke
+    trump_suit: Callable[[Game, Card], str] = trump_suit
+    next_round: Callable[[Game, tuple[int, ...]], Game] = next_round
     replacements: tuple[tuple[Function, Function], ...] = ()  # as given to `rewire`
 
     def set_up(self, rules: RuleSet, new: NewRequest) -> Game:

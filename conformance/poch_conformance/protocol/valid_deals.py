@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.protocol.messages import Hands
+from poch_conformance.protocol.states import same_hands
 from poch_ref import Game, RuleSet
 from poch_ref.options import DEALER_KEEPS_TURNED
 
 DEAL_RULES = {"boxed": "2.6", "five": "2.8", "all-but-one": "2.9", "whole-pack": "2.14"}
+# The rules that say which cards a deal may hold, and where.
+RULES_OF_THE_CARDS = ("1.2", "1.3", "1.4", "2.7", "2.10", *DEAL_RULES.values())
 
 _SHAPES: dict[object, tuple[tuple[int, ...], int | None]] = {}
 
@@ -18,6 +21,8 @@ class DealFault(NamedTuple):
     message: str
     expected: str
     got: str
+    cards: frozenset[str] = frozenset()  # that are where they should not be
+    sizes: tuple[int, ...] = ()  # of the hands that were due, if those are wrong
 
 
 def hand_sizes(game: Game) -> tuple[int, ...]:
@@ -61,11 +66,12 @@ def deal_faults(game: Game, hands: Hands, turned: str) -> list[DealFault]:
     distinct = {*cards}
     if len(distinct) < len(cards):
         twice = Counter(cards).most_common(1)[0][0]
-        return [DealFault(("8.2",), f"{twice} is dealt twice", "each card once", f"{twice} twice")]
+        texts = f"{twice} is dealt twice", "each card once", f"{twice} twice"
+        return [DealFault(("8.2",), *texts, frozenset([twice]))]
     if foreign := (distinct | {turned}).difference(game.pack):
         named, pack = " ".join(sorted(foreign)), game.table.pack.name
         message = f"the pack {pack} does not have {named}"
-        return [DealFault(pack_rules(game), message, f"cards of {pack}", named)]
+        return [DealFault(pack_rules(game), message, f"cards of {pack}", named, frozenset(foreign))]
     return _turned_faults(game, hands, turned) or _shape_faults(game, hands)
 
 
@@ -75,7 +81,8 @@ def _turned_faults(game: Game, hands: Hands, turned: str) -> list[DealFault]:
         return []
     expected, got = ("in no hand" if s is None else f"in seat {s}'s hand" for s in (owner, holder))
     message = f"the turned card {turned} is {got}, and should be {expected}"
-    return [DealFault((turned_rule(game),), message, f"{turned} {expected}", f"{turned} {got}")]
+    texts = message, f"{turned} {expected}", f"{turned} {got}"
+    return [DealFault((turned_rule(game),), *texts, frozenset([turned]))]
 
 
 def _shape_faults(game: Game, hands: Hands) -> list[DealFault]:
@@ -89,4 +96,22 @@ def _shape_faults(game: Game, hands: Hands) -> list[DealFault]:
         rules += ("7.10",)
     expected, got = (" ".join(map(str, each)) for each in (due, sizes))
     message = f"with seat {game.round.dealer} dealing, the hands have {got} cards, not {expected}"
-    return [DealFault(rules, message, f"hand sizes {expected}", f"hand sizes {got}")]
+    return [DealFault(rules, message, f"hand sizes {expected}", f"hand sizes {got}", sizes=due)]
+
+
+def unsupplied(supplied: Hands, to_turn: str, hands: Hands, turned: str) -> DealFault | None:
+    """9.8: what is wrong if the engine did not deal the cards that it was given."""
+    if to_turn == turned and same_hands(supplied, hands):
+        return None
+    expected, got = (
+        " | ".join(" ".join(sorted(hand)) for hand in cards) + f", turned {card}"
+        for cards, card in ((supplied, to_turn), (hands, turned))
+    )
+    astray = cards_elsewhere(hands, supplied) | ({turned} - {to_turn})
+    return DealFault(("9.8",), "the cards dealt are not those supplied", expected, got, astray)
+
+
+def cards_elsewhere(hands: Hands, others: Hands) -> frozenset[str]:
+    """The cards of these hands that the same seat does not hold in the others."""
+    pairs = zip(hands, others, strict=False)
+    return frozenset(card for hand, other in pairs for card in {*hand} - {*other})

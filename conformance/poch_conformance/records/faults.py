@@ -1,4 +1,4 @@
-"""What is wrong with a round of a record, and which rules could be to blame."""
+"""What is wrong with a round of a record, and the chips with which to go on after it."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -13,50 +13,42 @@ from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import state_of
 from poch_conformance.protocol.states import differences
 from poch_conformance.records.read import RecordStep
-from poch_conformance.records.rounds import Course, RecordedRound, as_expected, follow_round
-from poch_conformance.referee.mismatch import Mismatch, contrast
-from poch_conformance.referee.result import Step
-from poch_conformance.referee.suspects.moves import (
-    list_mismatch,
-    refusal_mismatch,
+from poch_conformance.records.rounds import Course, RecordedRound, as_expected
+from poch_conformance.referee.partings import (
+    BrokenLaw,
+    Parting,
+    WrongDealer,
+    WrongMove,
+    WrongSetUp,
+    WrongState,
+    wrong_state,
 )
-from poch_conformance.referee.suspects.own_moves import listed_move_mismatch
-from poch_conformance.referee.suspects.turns import state_mismatch, winners_mismatch
+from poch_conformance.referee.result import Step
 from poch_conformance.spec.examples import Expect, RefusedStep
 from poch_ref import Game
-from poch_ref.play_out import start_play_out
 
 
-def dealer_mismatch(due: Game, start: Game) -> Mismatch:
-    got, first = start.round.dealer, due.round.number == 1
+def wrong_dealer(due: Game, got: int) -> WrongDealer:
+    """The wrong first speaker would look just the same."""
     skips = len(due.round.seats) < due.table.players
-    message = f"the round is played as if seat {got} had dealt"
-    message += ". If that seat did deal first, give it as `dealer`" * first
-    suspects = ["5.1"] if first else ["7.11", "5.1"] if skips else ["7.9", "5.1"]
-    return Mismatch(
-        "dealer", suspects, message, f"seat {due.round.dealer} deals", f"seat {got} deals"
-    )
+    rules = ("5.1",) if due.round.number == 1 else ("7.11" if skips else "7.9", "5.1")
+    return WrongDealer(due, got, rules, is_inferred=True)
 
 
-def course_mismatch(
+def parting_of(
     logic: Logic, course: Course, recorded: RecordedRound, steps: list[Step]
-) -> tuple[Mismatch, Step, State]:
-    """The mismatch, the step that shows it, and the state that was expected."""
+) -> tuple[Parting, Step]:
+    """How the round parts from the rules, and the step that shows it."""
     each = (*recorded.steps, recorded.next_deal)[len(course.places)]
     assert each is not None
     step, game = each.step, course.games[-1]
     if isinstance(step, msg.MoveRequest) and course.veto:
         exchange = Exchange(replace(step, id=each.number), state_of(game), each.line)
-        leads = _only_the_lead_is_wrong(logic, course, recorded, step.seat)
-        mismatch = listed_move_mismatch(
-            course.games, step.seat, step.move, course.veto, pot_is_right=leads
-        )
-        return mismatch, Step(exchange, veto=course.veto), state_of(game)
+        accepted = WrongMove("accepted", tuple(course.games), step, course.veto)
+        return accepted, Step(exchange, veto=course.veto)
     if isinstance(step, RefusedStep):
         request, reply = replace(step.request, id=each.number), msg.Refused("", state_of(game))
-        move = request.move if isinstance(request, msg.MoveRequest) else None
-        mismatch = refusal_mismatch(game, f"`{move}`" if move else "a deal", move)
-        return mismatch, Step(Exchange(request, reply, each.line)), state_of(game)
+        return WrongMove("refused", (game,), request), Step(Exchange(request, reply, each.line))
     expect = step if isinstance(step, Expect) else Expect(phase="deal")
     is_last = not isinstance(step, Expect) or each is recorded.steps[-1]
     if is_last and recorded.next_deal and expect.phase is None:
@@ -64,25 +56,9 @@ def course_mismatch(
     first = len(course.games) - 1 if is_last else [0, *course.places][-1]
     states = [(at, state_of(course.games[at])) for at in range(first, len(course.games))]
     at, state = min(states, key=lambda e: len(differences(e[1], as_expected(e[1], expect))))
-    games = course.games[: at + 1]
-    seen = as_expected(state, expect)
-    seen.pools = seen_chips(games[0], games[-1], expect).pools
-    mismatch = _state_mismatch(logic, games, seen, expect)
-    return mismatch, _ending_in(seen, each, steps), state
-
-
-def _only_the_lead_is_wrong(
-    logic: Logic, course: Course, recorded: RecordedRound, seat: int
-) -> bool:
-    """Whether the rest of the round, with its chips, is right if this seat has the lead."""
-    rest, game = recorded.steps[len(course.places) :], course.games[-1]
-    if (
-        game.phase != "play"
-        or seat not in game.round.seats
-        or not isinstance(rest[-1].step, Expect)
-    ):
-        return False
-    return not follow_round(logic, start_play_out(game, seat), RecordedRound(rest, None)).broke
+    games, seen = tuple(course.games[: at + 1]), as_expected(state, expect)
+    parting = _wrong_expectation(logic, games, seen, expect)
+    return parting, _ending_in(seen, each, steps)
 
 
 def _ending_in(seen: State, each: RecordStep, steps: list[Step]) -> Step:
@@ -94,30 +70,28 @@ def _ending_in(seen: State, each: RecordStep, steps: list[Step]) -> Step:
     return Step(exchange, made.games if made and made is steps[-1] else ())
 
 
-def _state_mismatch(logic: Logic, games: list[Game], seen: State, expect: Expect) -> Mismatch:
+def _wrong_expectation(
+    logic: Logic, games: tuple[Game, ...], seen: State, expect: Expect
+) -> Parting:
+    """`seen` has the reference's own pools wherever the record names none."""
     start, game = games[0], games[-1]
     if expect.dealer not in (None, start.round.dealer):
-        return dealer_mismatch(
-            start, attrs.evolve(start, round=attrs.evolve(start.round, dealer=expect.dealer or 0))
-        )
+        return wrong_dealer(start, expect.dealer or 0)
     due = state_of(game, logic.legal_moves(game))
     fields = {each.field for each in differences(due, seen)}
     named = {*(expect.pools or ())} >= {*game.pools, *game.table.board.ante_pools}
     if chips_on(seen) != chips_on(due) and (named or sum(seen.stacks) > chips_on(due)):
         expected, got = (f"{chips_on(each)} chips in all" for each in (due, seen))
-        return Mismatch("law", ["8.1"], "the chips do not add up", expected, got)
+        beneath = WrongState("chips", games, seen)
+        return BrokenLaw("8.1", "the chips do not add up", expected, got, beneath)
     if fields <= {"legal"} and game.turn is not None and fields:
-        return list_mismatch(game, seen)
+        return WrongState("legal", games[-1:], seen)
     if fields <= {"winners"} and expect.winners is not None:
-        return winners_mismatch(game, seen)
+        return WrongState("winners", games, seen)
     if len(games) == 1:
-        return Mismatch("setup", ["9.7"], "the game does not start as it was set up")
-    mismatch = state_mismatch(start, games[1:], seen, len(games) - 2)
-    if mismatch.kind != "chips" or not expect.stacks:
-        return mismatch
-    said = replace(seen, pools=as_expected(due, expect).pools)  # the other pools were guessed
-    expected, got = contrast(game, said)
-    return attrs.evolve(mismatch, expected=expected, got=got)
+        part = "stacks" if "stacks" in fields else "pools" if "pools" in fields else "phase"
+        return WrongSetUp(part, "9.7", game, seen)  # type: ignore[arg-type]
+    return wrong_state(games, seen, len(games) - 1)
 
 
 def seen_chips(start: Game, last: Game, expect: Expect) -> State:

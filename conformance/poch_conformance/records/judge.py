@@ -14,30 +14,34 @@ from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import state_of
 from poch_conformance.protocol.rulesets import rules_to_json
 from poch_conformance.protocol.valid_deals import DEAL_RULES, deal_faults, pack_rules, turned_rule
-from poch_conformance.records.faults import course_mismatch, dealer_mismatch, seen_chips
+from poch_conformance.records.faults import parting_of, seen_chips, wrong_dealer
+from poch_conformance.records.passages import RecordPassage
 from poch_conformance.records.read import Record, RecordStep
 from poch_conformance.records.rounds import (
     Course,
     RecordedRound,
-    RecordPassage,
     follow_round,
     rounds_of,
 )
-from poch_conformance.referee import setups, topics
+from poch_conformance.referee import setups
+from poch_conformance.referee.cards_dealt import judge_cards
 from poch_conformance.referee.coverage import rules_met
-from poch_conformance.referee.evidence import Deviation, Evidence, Passage
+from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.referee.follow import forced_from
-from poch_conformance.referee.mismatch import Mismatch
+from poch_conformance.referee.partings import Parting
+from poch_conformance.referee.passages import Passage
 from poch_conformance.referee.result import Step
 from poch_conformance.referee.single_moves import SingleMove, judge_by_laws, single_moves
 from poch_conformance.spec.examples import Expect, RefusedStep
-from poch_conformance.spec.rules import applicable
+from poch_conformance.spec.rules import rule_list
 from poch_ref import Game, InvalidSetup, RuleSet
 
 Told = tuple[Step, list[Deviation]]
 
 _ROUNDS_KEPT = 40  # a reading is tried from the start of a game only so far into it
-_SEEN_IN_MOVES = frozenset([*topics.TURNS, *topics.LIMITS, *topics.PLAY, "2.3", "2.4"])
+_SEEN_IN_MOVES = frozenset(
+    rule_list("1.5 2.3 2.4 5.1-5.10 5.12 5.14-5.24 5.28 5.33 6.1 6.4-6.22 6.24 7.1 8.7")
+)
 
 
 def judgeable(
@@ -69,10 +73,10 @@ class RecordJudge:
         self._record, self._rules, self._evidence = record, rules, evidence
         self._laws = laws.laws
         self._logic = logic_of(rules)
-        self._game = self._opening = self._logic.set_up(rules, record.new)
+        self._game = self._logic.set_up(rules, record.new)
         self._earlier: list[RecordedRound] = []
         self._unconfirmed: set[str] = set()
-        self._doubt: tuple[str, ...] = ()  # suspects of a fault after which the chips are guessed
+        self._in_doubt = False  # after a fault, some of the chips are guessed
 
     def steps(self) -> Iterator[Told]:
         self._evidence.games += 1
@@ -87,32 +91,30 @@ class RecordJudge:
         return Step(Exchange(new, state_of(game), self._record.line), (game,))
 
     def _round(self, recorded: RecordedRound) -> Iterator[Told]:
-        due, is_near = self._game, 0 < len(self._earlier) <= _ROUNDS_KEPT
-        earlier = tuple(self._earlier) if is_near else ()
-        passage = RecordPassage((due,), (), recorded, self._opening if is_near else None, earlier)
+        due, is_near = self._game, len(self._earlier) <= _ROUNDS_KEPT
+        opening, earlier = (self._record.new, tuple(self._earlier)) if is_near else (None, ())
+        passage = RecordPassage(self._rules, (due,), (), recorded, opening, earlier)
         start, course = self._followed(due, recorded)
         steps = _as_steps(course, recorded) if course else [_unfollowed(start, recorded)]
-        found = [
-            self._deviation(each, start, steps[:1], passage)
-            for each in self._misdeals(due, start, recorded)
-        ]
+        found = list(self._misdeals(due, start, steps[:1], passage))
         yield from ((step, found) for step in steps[:1] if found)
         if course is None:
-            self._take_up(start, start, recorded, found[-1].suspects)
+            self._take_up(start, start, recorded)
             return
         self._count(course, recorded, dealt_well=not found)
         if self._laws:
             self._judge_laws(course, recorded)
         later, faults = steps[bool(found) :], []
         if course.broke:
-            mismatch, last, expected = course_mismatch(self._logic, course, recorded, steps)
+            parting, last = parting_of(self._logic, course, recorded, steps)
             later, steps = _ending_with(later, last), _ending_with(steps, last)
-            faults = [self._deviation(mismatch, start, steps, passage, expected)]
-            self._take_up(start, course.games[-1], recorded, mismatch.suspects)
+            passage = attrs.evolve(passage, points=(start,))
+            faults = [self._deviation(parting, start, steps, passage, in_doubt=self._in_doubt)]
+            self._take_up(start, course.games[-1], recorded)
         else:
             self._game = course.games[-1]
-            if not found and not self._doubt:
-                self._evidence.keep(passage, [*self._unconfirmed, *_met(course.games)])
+            if not found and not self._in_doubt:
+                self._evidence.agree(passage, [*self._unconfirmed, *_met(course.games)])
         yield from ((step, faults if step is later[-1] else []) for step in later)
 
     def _judge_laws(self, course: Course, recorded: RecordedRound) -> None:
@@ -161,36 +163,30 @@ class RecordJudge:
                 return tried[-1]
         return tried[0]
 
-    def _misdeals(self, due: Game, start: Game, recorded: RecordedRound) -> Iterator[Mismatch]:
+    def _misdeals(
+        self, due: Game, start: Game, steps: list[Step], passage: Passage
+    ) -> Iterator[Deviation]:
         if start is not due:
-            yield dealer_mismatch(due, start)
-        if (deal := recorded.deal) and deal.hands and deal.turned:
-            for rules, *texts in deal_faults(start, deal.hands, deal.turned):
-                yield Mismatch("deal", rules, texts[0], texts[1], texts[2], topics.PACK)
+            parting = wrong_dealer(due, start.round.dealer)
+            yield self._deviation(parting, start, steps, passage, in_doubt=self._in_doubt)
+        if steps and isinstance(steps[0].exchange.reply, msg.Dealt):
+            faults, cards = judge_cards(start, steps[0].exchange, self._evidence)
+            for each in faults:
+                in_doubt = self._in_doubt and "7.10" in each.fault.rules
+                yield self._deviation(each, start, steps, cards, in_doubt=in_doubt)
 
     def _deviation(
-        self,
-        mismatch: Mismatch,
-        start: Game,
-        steps: list[Step],
-        passage: Passage,
-        expected: State | None = None,
+        self, parting: Parting, start: Game, steps: list[Step], passage: Passage, *, in_doubt: bool
     ) -> Deviation:
-        suspects = [rule for rule in mismatch.suspects if rule in applicable(self._rules)]
-        mismatch = attrs.evolve(mismatch, suspects=suspects or mismatch.suspects[:1])
-        if mismatch.kind == "deal":
-            passage = Passage((start,), (steps[0].exchange._replace(request=msg.DealRequest()),))
-        if mismatch.kind != "deal" or "7.10" in suspects:
-            mismatch = mismatch.in_doubt(self._doubt)
         game = tuple(step.exchange for step in (self._set_up(start), *steps))
         deviation = Deviation(
-            mismatch,
+            parting,
             self._rules,
             game,
             tuple(steps),
             start,
             passage,
-            expected,
+            in_doubt,
             step=game[-1].request.id,
         )
         self._evidence.add(deviation)
@@ -211,9 +207,7 @@ class RecordJudge:
                 checks.update(self._unconfirmed)
                 self._unconfirmed = set()
 
-    def _take_up(
-        self, start: Game, last: Game, recorded: RecordedRound, suspects: tuple[str, ...]
-    ) -> None:
+    def _take_up(self, start: Game, last: Game, recorded: RecordedRound) -> None:
         """Go on to the next round with the record's stacks, and pools that go with them."""
         final = recorded.steps[-1].step
         seen = seen_chips(start, last, final if isinstance(final, Expect) else Expect())
@@ -228,7 +222,7 @@ class RecordJudge:
         game = attrs.evolve(game, round=following)
         dealer = dealer if dealer in seats else seats[0] if recorded.deal else start.round.dealer
         self._game = setups.reseated(game, dealer, seats)
-        self._doubt, self._unconfirmed = (*suspects, *self._doubt)[:12], set()
+        self._in_doubt, self._unconfirmed = True, set()
 
 
 def _names_dealer(recorded: RecordedRound) -> bool:

@@ -3,7 +3,7 @@
 import codecs
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -50,7 +50,7 @@ class Record:
     last_line: int
     rules: RuleSet | None
     new: NewRequest
-    steps: Spool[RecordStep]
+    steps: Spool[RecordStep] | Sequence[RecordStep]
     pieces: int  # what it counts for in the account: its set-up and its steps
 
 

@@ -10,9 +10,7 @@ from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.protocol.messages import DealRequest, MoveRequest, State
 from poch_conformance.protocol.notation import parse_move, state_of
 from poch_conformance.protocol.states import differences
-from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.records.read import RecordStep
-from poch_conformance.referee.evidence import Passage
 from poch_conformance.referee.follow import forced_from, reach
 from poch_conformance.spec.examples import ExampleStep, Expect, RefusedStep
 from poch_ref import Game, RuleSet
@@ -120,31 +118,3 @@ def as_expected(state: State, expect: Expect) -> State:
         said |= {"turn": None, "hands": None}
     pools = {pool: n for pool, n in {**state.pools, **(expect.pools or {})}.items() if n}
     return replace(state, pools=pools, **said)
-
-
-@attrs.frozen
-class RecordPassage(Passage):
-    """A round from its start; and the game so far, since a reading may have left other pools."""
-
-    recorded: RecordedRound
-    opening: Game | None = None
-    earlier: tuple[RecordedRound, ...] = ()
-
-    def fits(self, logic: Logic, rules: RuleSet, *, cards_too: bool) -> bool:
-        table = logic.make_table(rules, self.points[0].table.players)
-
-        def follows(game: Game, rounds: Sequence[RecordedRound]) -> bool:
-            game = changed(game, table=table)
-            for each in rounds:
-                deal = each.deal if cards_too else None
-                if deal and deal_faults(game, deal.hands or (), deal.turned or ""):
-                    return False
-                course = follow_round(logic, game, each)
-                if course.broke:
-                    return False
-                game = course.games[-1]
-            return True
-
-        if follows(self.points[0], [self.recorded]):
-            return True
-        return self.opening is not None and follows(self.opening, [*self.earlier, self.recorded])

@@ -7,15 +7,13 @@ from poch_conformance.properties import ranking
 from poch_conformance.properties.built_in import HAND_RANKING_ORDER
 from poch_conformance.protocol.messages import Exchange, Ranked, RankRequest
 from poch_conformance.referee.coverage import ranking_rules
-from poch_conformance.referee.evidence import Deviation, Evidence, Passage
-from poch_conformance.referee.mismatch import Mismatch
+from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.referee.partings import BrokenLaw, Parting, WrongOrder
+from poch_conformance.referee.passages import Passage
 from poch_conformance.referee.result import Step
-from poch_conformance.referee.topics import RANKING
-from poch_conformance.spec.rules import applicable
 from poch_ref import RuleSet
 
 _ENOUGH_FOR_A_PATTERN = 12
-_VERDICTS = {1: "the first hand is better", 0: "the hands tie", -1: "the second hand is better"}
 
 
 def judge_ranks(
@@ -29,7 +27,7 @@ def judge_ranks(
     for rule, holds, places in related:
         if not holds(*(reply.order[place] for place in places)):
             texts = ranking.BREACHES[holds], "answers that agree", "answers that contradict"
-            yield _deviation(Mismatch("rank", [rule], *texts), rules, _part(exchange, places))
+            yield _deviation(BrokenLaw(rule, *texts), rules, _part(exchange, places))
     evidence.checks.update(_laws_met(request))
     if rules is None:
         return
@@ -37,30 +35,16 @@ def judge_ranks(
     agreed, met = [], []
     compare = logic_of(rules).compare_hands
     due = [compare(rules, request.trump, *pair) if all(pair) else 0 for pair in request.pairs]
-    if sum(map(abs, due)) >= _ENOUGH_FOR_A_PATTERN and due == [-got for got in reply.order]:
-        message = "every answer is the wrong way round: 1 means that the first hand is better"
-        mismatch = Mismatch("rank", ["9.9"], message, "1 for the better hand", "-1", RANKING)
-        yield from (
-            _deviation(mismatch, rules, _part(exchange, [p])) for p, n in enumerate(due) if n
-        )
-        return
+    is_reversed = sum(map(abs, due)) >= _ENOUGH_FOR_A_PATTERN and due == [-n for n in reply.order]
     for place, (pair, got) in enumerate(zip(request.pairs, reply.order, strict=True)):
-        if not all(pair):
-            continue
-        expected = due[place]
-        suspects = ranking_rules(rules, request.trump, *pair)
-        if got == expected:
+        if all(pair) and got != due[place]:
+            wrong = WrongOrder(rules, request.trump, pair, due[place], got, is_reversed)
+            yield _deviation(wrong, rules, _part(exchange, [place]))
+        elif all(pair) and not is_reversed:
             agreed.append(place)
-            met += suspects
-            continue
-        suspects = [rule for rule in suspects if rule in applicable(rules)]
-        message = f"{' '.join(pair[0])} and {' '.join(pair[1])} are ranked wrongly"
-        mismatch = Mismatch(
-            "rank", suspects, message, _VERDICTS[expected], _VERDICTS[got], (*RANKING, "9.9")
-        )
-        yield _deviation(mismatch, rules, _part(exchange, [place]))
+            met += ranking_rules(rules, request.trump, *pair)
     evidence.checks.update(met)
-    evidence.agree(Passage((), (_part(exchange, agreed),)), met)
+    evidence.agree(Passage(rules, (), (_part(exchange, agreed),)), met)
 
 
 def _laws_met(request: RankRequest) -> Iterator[str]:
@@ -79,6 +63,6 @@ def _part(exchange: Exchange, places: Iterable[int]) -> Exchange:
     return Exchange(RankRequest(request.trump, pairs, request.rules), Ranked(order), line)
 
 
-def _deviation(mismatch: Mismatch, rules: RuleSet | None, exchange: Exchange) -> Deviation:
-    passage = Passage((), (exchange,))
-    return Deviation(mismatch, rules, (exchange,), (Step(exchange),), passage=passage)
+def _deviation(parting: Parting, rules: RuleSet | None, exchange: Exchange) -> Deviation:
+    passage = Passage(rules, (), (exchange,)) if rules else None
+    return Deviation(parting, rules, (exchange,), (Step(exchange),), passage=passage)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from poch_conformance.errors import InputError
 from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import Logic
-from poch_conformance.properties import cards, moves
+from poch_conformance.properties import moves
 from poch_conformance.properties.built_in import LAWS, PROPERTY_OF
 from poch_conformance.properties.laws import Violation, apply_laws
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
@@ -17,14 +17,15 @@ from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.rulesets import rules_from_json
 from poch_conformance.protocol.states import state_in
 from poch_conformance.referee import setups
-from poch_conformance.referee.evidence import Deviation, Evidence, Passage
-from poch_conformance.referee.mismatch import PROTOCOL, Mismatch, crash_mismatch
+from poch_conformance.referee.at_work import rules_at_work
+from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.referee.partings import BrokenLaw, Crash, WrongCards, WrongDealer, WrongState
+from poch_conformance.referee.passages import Passage
 from poch_conformance.referee.ranks import judge_ranks
 from poch_conformance.referee.result import Step
 from poch_conformance.referee.single_moves import SingleMove, judge_by_laws, single_moves
 from poch_conformance.referee.tracker import Tracker, WrongReply
 from poch_conformance.referee.unjudged_steps import governing_rules, salvaged
-from poch_conformance.spec.rules import applicable
 from poch_ref import Game, InvalidSetup, RuleSet
 
 _LONGEST_HISTORY = 8000  # exchanges kept of one game, so that any file fits in memory
@@ -35,7 +36,7 @@ _NO_RULES = (
 )
 _NO_GAME = "these moves follow no `new` that gave a state"
 _NOT_FOLLOWED = "the rules cannot follow this game: it was given chips or cards that they forbid"
-_OF_LISTS = (("8.4",), ("8.5",))
+_OF_LISTS = ("8.4", "8.5")
 _EVERY_REPLY = ("9.1", "9.2", "9.4", "9.5")
 
 
@@ -113,7 +114,7 @@ class Referee:
         self.unjudged = None
         if type(reply) is msg.Broken:
             illegal = type(request) is not msg.NewRequest and _is_illegal(points, request)
-            faults.append(WrongReply(crash_mismatch(reply, illegal=illegal)))
+            faults.append(WrongReply(Crash(reply, illegal)))
         elif type(request) is msg.MoveRequest or type(request) is msg.DealRequest:
             self._judge_play(step, faults)
         elif isinstance(request, msg.NewRequest) and isinstance(reply, State):
@@ -125,7 +126,9 @@ class Referee:
         elif isinstance(reply, msg.Hello):
             self._judge_hello(reply)
         if faults:
-            self.found = [self._record(_governed(fault, points, request)) for fault in faults]
+            self.found = [
+                self._record(fault, _governing(fault, points, request)) for fault in faults
+            ]
             self.unjudged = None if self._track else self.unjudged
             self._obstacle = None if self._track else self._obstacle
         if type(reply) is msg.Broken:
@@ -136,9 +139,10 @@ class Referee:
     def _record_malformed(self, exchange: Exchange) -> None:
         """The game goes on, so this is kept apart from `found`, like a user's law."""
         assert isinstance(exchange.reply, msg.Broken)
-        mismatch = crash_mismatch(exchange.reply, illegal=False)
         game, steps = (*self._game, exchange), (*self._steps, Step(exchange))
-        self.found_own.append(Deviation(mismatch, self._rules, game, steps, self.start))
+        self.found_own.append(
+            Deviation(Crash(exchange.reply), self._rules, game, steps, self.start)
+        )
         self._evidence.add(self.found_own[-1])
 
     def finish(self) -> dict[RuleSet | None, Evidence]:
@@ -213,17 +217,17 @@ class Referee:
         except InvalidSetup as error:
             self.unjudged = self._obstacle = f"the rules refuse this game's set-up: {error}"
             return
-        passage = Passage((), (step.exchange,))
-        faults += (WrongReply(e, passage) for e in setups.setup_mismatches(game, request, seen))
+        passage = Passage(self._rules, (), (step.exchange,))
+        faults += (WrongReply(e, passage) for e in setups.wrong_set_up(game, request, seen))
         if not faults and request.stacks is None:
-            self._evidence.keep(passage, setups.setup_rules(game, request))
+            self._evidence.later(self._evidence.agree, passage, setups.setup_rules(game, request))
         self._evidence.games += 1
         self._met += ("9.7", *setups.setup_rules(game, request))
         game = setups.with_chips(game, seen)
         step.games = (game,)
         self._track = Tracker(game, self._evidence, logic, dealer_is_set=request.dealer is not None)
         if seen.phase != "deal":
-            self._track.lose(("9.7",))
+            self._track.lose()
 
     def _judge_ranks(self, exchange: Exchange, request: msg.RankRequest) -> None:
         rules = self._rules_for(request)
@@ -239,7 +243,7 @@ class Referee:
         self.unjudged = self._obstacle
         if before is None:
             return
-        law, doubt = self._judge_laws(before, step.exchange), track.doubt if track else ()
+        law, in_doubt = self._judge_laws(before, step.exchange), bool(track and track.in_doubt)
         if track is not None:
             if track.judge(step, faults):
                 self.unjudged, self._obstacle = None, _NOT_FOLLOWED
@@ -247,11 +251,11 @@ class Referee:
                 self._met += self._asides
                 self._asides.clear()
         if law:
-            faults[:] = _with_law(law, faults, doubt)
+            faults[:] = _with_law(law, faults, in_doubt=in_doubt)
         if law and track:
-            track.doubt = (*law.suspects, *track.doubt)[:12]
-            if law.suspects in (("8.2",), ("8.3",)):
-                track.lose(track.doubt)
+            track.in_doubt = True
+            if law.rule in ("8.2", "8.3"):
+                track.lose()
         refused = type(step.exchange.reply) is msg.Refused
         if track and not track.points and self.seen and not refused:
             track.resume(before, self.seen)
@@ -270,7 +274,7 @@ class Referee:
         self._met += judged
         self.found_own += (self._record(WrongReply(each)) for each in breaches)
 
-    def _judge_laws(self, before: State, exchange: Exchange) -> Mismatch | None:
+    def _judge_laws(self, before: State, exchange: Exchange) -> BrokenLaw | None:
         request, reply, _ = exchange
         if type(reply) is msg.Unsupported:
             return None
@@ -281,29 +285,25 @@ class Referee:
         if (moved := type(reply) is State) and type(request) is msg.MoveRequest:
             self._since_raise = 0 if request.move.startswith("bet") else self._since_raise + 1
         for law, violation in broken:
-            kind = "deal" if law is cards.no_card_is_dealt_twice else "law"
-            return Mismatch(kind, [law.name], *violation.args)
+            return BrokenLaw(law.name, *violation.args)
         try:
             moves.a_round_ends(self._since_raise if moved else 0)
         except Violation as endless:
-            return Mismatch("law", ["8.7"], *endless.args)
+            return BrokenLaw("8.7", *endless.args)
         return None
 
-    def _record(self, fault: WrongReply) -> Deviation:
-        mismatch = fault.mismatch
-        if self._rules is not None:
-            suspects = [rule for rule in mismatch.suspects if rule in applicable(self._rules)]
-            mismatch = attrs.evolve(mismatch, suspects=suspects or mismatch.suspects[:1])
+    def _record(self, fault: WrongReply, governed_by: frozenset[str] = frozenset()) -> Deviation:
         deviation = Deviation(
-            mismatch,
+            fault.parting,
             self._rules,
             tuple(self._game),
             tuple(self._steps),
             start=self.start,
             passage=fault.passage,
-            expected=fault.expected,
+            follows_fault=fault.follows_fault,
             opening=self._track.opening if self._track and not self._trimmed else None,
             earlier=tuple(self._earlier),
+            governed_by=governed_by,
         )
         self._evidence.add(deviation)
         return deviation
@@ -315,11 +315,12 @@ def _is_illegal(points: tuple[Game, ...], request: msg.Request) -> bool:
     return all(logic_of(game.table.rules).veto(game, request) for game in points)
 
 
-def _governed(fault: WrongReply, points: tuple[Game, ...], request: msg.Request) -> WrongReply:
-    if fault.mismatch.kind not in (PROTOCOL, "law"):
-        return fault
-    rules = frozenset([*governing_rules(points, request), *fault.mismatch.instead_of])
-    return attrs.evolve(fault, mismatch=attrs.evolve(fault.mismatch, governed_by=rules))
+def _governing(fault: WrongReply, points: tuple[Game, ...], request: msg.Request) -> frozenset[str]:
+    if not isinstance(parting := fault.parting, Crash | BrokenLaw):
+        return frozenset()
+    beneath = parting.beneath if isinstance(parting, BrokenLaw) else None
+    at_work = rules_at_work(beneath, points[0].table.rules) if beneath and points else ()
+    return frozenset([*governing_rules(points, request), *at_work])
 
 
 def _claimed(hello: msg.Hello) -> RuleSet | None:
@@ -329,15 +330,14 @@ def _claimed(hello: msg.Hello) -> RuleSet | None:
         return None
 
 
-def _with_law(law: Mismatch, faults: list[WrongReply], doubt: tuple[str, ...]) -> list[WrongReply]:
-    """One reply gets one mismatch: a broken law takes the place of the rules that led to it."""
-    if len(faults) > 1 and faults[-1].mismatch.kind == "ending":  # it goes by chips that are lost
-        faults = faults[:-1]
-    if not faults or faults[-1].mismatch.kind in ("deal", "dealer"):
-        return [*faults, WrongReply(law.in_doubt(() if law.suspects in _OF_LISTS else doubt))]
-    last = faults[-1]
-    if law.suspects in _OF_LISTS:  # the list was right, and the engine broke a rule of the game
+def _with_law(law: BrokenLaw, faults: list[WrongReply], *, in_doubt: bool) -> list[WrongReply]:
+    """One reply gets one deviation: a broken law takes the place of the rules that led to it."""
+    last = faults[-1].parting if faults else None
+    if len(faults) > 1 and isinstance(last, WrongState) and last.aspect == "ending":
+        faults = faults[:-1]  # it goes by chips that are lost
+    if not faults or isinstance(faults[-1].parting, WrongCards | WrongDealer):
+        return [*faults, WrongReply(law, None, in_doubt and law.rule not in _OF_LISTS)]
+    if law.rule in _OF_LISTS:  # the list was right, and the engine broke a rule of the game
         return faults
-    others = () if law.suspects == ("8.1",) else last.mismatch.suspects
-    mismatch = attrs.evolve(law, related=others, instead_of=last.mismatch.suspects)
-    return [*faults[:-1], attrs.evolve(last, mismatch=mismatch)]
+    above = attrs.evolve(law, beneath=faults[-1].parting)
+    return [*faults[:-1], WrongReply(above, faults[-1].passage)]

@@ -1,12 +1,13 @@
 """What a run found. Every report is a view of a `Result`."""
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
 from poch_conformance.protocol.account import Kind, Unjudged
 from poch_conformance.protocol.messages import Exchange, State
+from poch_conformance.referee.partings import Parting
 from poch_ref import Game, RuleSet
 
 Verdict = Literal["pass", "fail", "error"]
@@ -30,6 +31,25 @@ class Step:
     veto: tuple[str, str] | None = None
 
 
+class Row(NamedTuple):
+    """A situation, what the rule gives there, and what the engine gave."""
+
+    when: str
+    rule: str
+    engine: str
+
+
+@attrs.frozen
+class Behaviour:
+    """The engine answers this question otherwise in so many `replies`, of those `tried`."""
+
+    question: str
+    rows: tuple[Row, ...]
+    replies: int
+    tried: int
+    always: tuple[str, ...] = ()  # what all the wrong replies that were kept have in common
+
+
 @attrs.frozen(kw_only=True)
 class Failure:
     """A fault under the rule that it breaks, and the smallest game known to show it."""
@@ -41,6 +61,7 @@ class Failure:
     rule_set: RuleSet | None = None
     candidates: tuple[str, ...] = ()  # other rules that could be to blame, the likeliest first
     fits: tuple[str, ...] = ()  # explanations that the replies allow, but do not prove
+    does: Behaviour | None = None  # what the engine does, unless an explanation is proved
     explanation: str | None = None  # a known misreading that the engine is proved to play
     option: str | None = None  # a line for the rule-set file under which this is right
     house_rule: str | None = None  # the id of `explanation`, if it may be declared
@@ -52,6 +73,10 @@ class Failure:
     law_file: str | None = None  # if `rule` names a user's law: the file that has it
     game: tuple[Exchange, ...] = attrs.field(default=(), repr=False)  # the last reply shows it
     steps: tuple[Step, ...] = attrs.field(default=(), repr=False)  # the last round of `game`
+    parting: Parting | None = attrs.field(default=None, repr=False, eq=False)  # of the last reply
+    involved: frozenset[str] = attrs.field(
+        default=frozenset(), repr=False
+    )  # rules that cannot pass
     expected_state: State | None = attrs.field(default=None, repr=False)
     sample: Mapping[str, Any] | None = attrs.field(default=None, repr=False)  # a shuffle's counts
     more_faults: tuple["Failure", ...] = ()  # other faults under the same rule
@@ -60,7 +85,7 @@ class Failure:
     # `rule_set` with all the engine's other differences, if it has any.
     judged_by: RuleSet | None = attrs.field(default=None, repr=False)
     marks: frozenset[str] = attrs.field(default=frozenset(), repr=False)  # see `Finding.marks`
-    governed_by: frozenset[str] = attrs.field(default=frozenset(), repr=False)  # see `Mismatch`
+    governed_by: frozenset[str] = attrs.field(default=frozenset(), repr=False)  # see `Deviation`
     unlisted: bool = attrs.field(default=False, repr=False)  # the baseline has other faults of it
 
     @property

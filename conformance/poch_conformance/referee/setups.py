@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import attrs
 
 from poch_conformance.misreadings.played_rules import all_readings_in, is_broke, logic_of
+from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.protocol.messages import Dealt, NewRequest, State
 from poch_conformance.referee.follow import settle
-from poch_conformance.referee.mismatch import Mismatch, contrast
-from poch_conformance.referee.suspects.turns import placed
+from poch_conformance.referee.partings import WrongSetUp, placed
 from poch_ref import Game, RuleSet
 from poch_ref.equipment import seat_order
 from poch_ref.play_out import start_play_out
 from poch_ref.setup import starting_stacks
-from poch_ref.state import BeforeDeal, Betting, Round
+from poch_ref.state import Betting, Round
 
 
 def setup_rules(game: Game, request: NewRequest) -> tuple[str, str]:
@@ -30,24 +30,19 @@ def any_stacks_will_do(rules: RuleSet) -> bool:
     return rules.base != "boxed" and not rules.start_chips and not fixed
 
 
-def setup_mismatches(game: Game, request: NewRequest, seen: State) -> Iterator[Mismatch]:
+def wrong_set_up(game: Game, request: NewRequest, seen: State) -> Iterator[WrongSetUp]:
     stack_rule, pool_rule = setup_rules(game, request)
     shown = with_chips(game, seen)
     if seen.phase != "deal":
-        yield Mismatch("setup", ["9.7"], "a new game is not in phase deal", "deal", seen.phase)
+        yield WrongSetUp("phase", "9.7", shown, seen)
         return
     if stack_rule == "1.8" and any_stacks_will_do(game.table.rules):
         if len(set(seen.stacks)) > 1 or is_broke(shown, 0):
-            got = " ".join(map(str, seen.stacks))
-            expected = "equal stacks, with no seat broke"
-            yield Mismatch("setup", ["1.8"], "the starting stacks are wrong", expected, got)
+            yield WrongSetUp("stacks", "1.8", shown, seen, any_equal_stacks=True)
     elif seen.stacks != game.stacks:
-        difference = contrast(attrs.evolve(shown, stacks=game.stacks), seen)
-        yield Mismatch("setup", [stack_rule], "the starting stacks are wrong", *difference)
+        yield WrongSetUp("stacks", stack_rule, attrs.evolve(shown, stacks=game.stacks), seen)
     if seen.pools != game.pools:
-        difference = contrast(attrs.evolve(shown, pools=game.pools), seen)
-        message = "the pools of a new game are wrong"
-        yield Mismatch("setup", [pool_rule], message, *difference, related=["1.9", "9.7", "1.7"])
+        yield WrongSetUp("pools", pool_rule, attrs.evolve(shown, pools=game.pools), seen)
 
 
 def with_chips(game: Game, seen: State) -> Game:
@@ -66,16 +61,14 @@ def reseated(game: Game, dealer: int, seats: tuple[int, ...]) -> Game:
     return attrs.evolve(game, round=Round(game.round.number, dealer, order))
 
 
-def between_rounds(last: Game, seen: State) -> tuple[Game, ...]:
+def between_rounds(logic: Logic, last: Game, seen: State) -> tuple[Game, ...]:
     """Take up the game after the round of `last`, which the engine has ended in its own way."""
     game = with_chips(last, seen)
     solvent = tuple(seat for seat in last.round.seats if not is_broke(game, seat))
     sitting_out = last.table.rules.broke == "sits-out"
     if len(solvent) < (2 if sitting_out else len(last.round.seats)) or not is_playable(game):
         return ()
-    following = attrs.evolve(last.round, number=last.round.number + 1)
-    game = attrs.evolve(game, round=following, hands=((),) * len(game.hands), stage=BeforeDeal())
-    return (reseated(game, solvent[0], solvent),)
+    return (logic.next_round(attrs.evolve(game, events=()), solvent),)
 
 
 def at_first_speaker(game: Game, seen: State) -> tuple[Game, ...]:
@@ -90,10 +83,12 @@ def at_first_speaker(game: Game, seen: State) -> tuple[Game, ...]:
 
 def at_play_out(start: Game, dealt: Dealt, seen: State) -> tuple[Game, ...]:
     """Take up the play-out that the engine has just begun, whoever it thinks has won."""
-    this = attrs.evolve(start.round, turned=dealt.turned, trump=dealt.turned[1])
+    logic = logic_of(start.table.rules)
+    trump = logic.trump_suit(start, dealt.turned)
+    this = attrs.evolve(start.round, turned=dealt.turned, trump=trump)
     game = attrs.evolve(with_chips(start, seen), round=this, hands=dealt.hands, events=())
     for leader in sorted(this.seats, key=lambda seat: seat != seen.turn):
-        outcome = settle(logic_of(game.table.rules), game, start_play_out(game, leader), seen)
+        outcome = settle(logic, game, start_play_out(game, leader), seen)
         if outcome.points:
             return outcome.points
         if (place := placed(outcome.games, seen)) is not None:

@@ -13,7 +13,7 @@ from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import State
 from poch_conformance.protocol.notation import move_text, only_move, parse_move, state_of
 from poch_conformance.protocol.states import state_in
-from poch_conformance.referee.mismatch import OWN_LAW, Mismatch
+from poch_conformance.referee.partings import BrokenLaw
 from poch_conformance.referee.result import Step
 
 
@@ -47,9 +47,9 @@ def single_moves(before: State, step: Step, logic: Logic, last: State) -> Iterat
 
 def judge_by_laws(
     laws: Iterable[Law], moves: Iterable[SingleMove]
-) -> tuple[list[str], list[Mismatch]]:
+) -> tuple[list[str], list[BrokenLaw]]:
     """A law's name for each move that it judged, and the first breach of each law."""
-    judged, breaches = list[str](), dict[str, Mismatch]()
+    judged, breaches = list[str](), dict[str, BrokenLaw]()
     for place, (before, request, reply) in enumerate(moves):
         names, broken = apply_laws(laws, before, request, reply)
         judged += dict.fromkeys(names)
@@ -57,5 +57,5 @@ def judge_by_laws(
             message = str(violation)
             if place and isinstance(request, msg.MoveRequest):
                 message += f", when seat {request.seat} went on to `{request.move}`"
-            breaches.setdefault(law.name, Mismatch(OWN_LAW, [law.name], message))
+            breaches.setdefault(law.name, BrokenLaw(law.name, message, is_own=True))
     return judged, list(breaches.values())

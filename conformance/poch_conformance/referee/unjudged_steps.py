@@ -9,17 +9,17 @@ from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
-from poch_conformance.referee import topics
 from poch_conformance.referee.coverage import rules_met
 from poch_conformance.referee.follow import follow
 from poch_conformance.referee.setups import reseated
+from poch_conformance.spec.rules import rule_list
 from poch_ref import Game
 
 
 def governing_rules(points: tuple[Game, ...], request: msg.Request) -> Iterator[str]:
     """The rules that say what should come of this request."""
     if isinstance(request, msg.RankRequest):
-        yield from (*topics.RANKING, "9.9")
+        yield from rule_list("1.5 4.1-4.8 8.8 8.9 9.9")
     elif isinstance(request, msg.ViewRequest):
         yield from ("2.13", "9.14")
     elif isinstance(request, msg.NewRequest):
@@ -33,7 +33,7 @@ def governing_rules(points: tuple[Game, ...], request: msg.Request) -> Iterator[
                 elif (after := logic.after(game, request)) is not game:
                     yield from rules_met(game, after)
                 if not veto and game.phase == "deal":
-                    yield from (*topics.PACK, *topics.ANTE, *topics.SWEEPSTAKE)
+                    yield from rule_list("1.2-1.4 1.6 2.1-2.11 2.14 3.1-3.14")
 
 
 def salvaged(points: tuple[Game, ...], exchange: Exchange, broken: msg.Broken) -> Exchange:

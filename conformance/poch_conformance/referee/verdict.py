@@ -47,7 +47,7 @@ def summarise(
         if (earned := rules.get(number)) and earned.status == "pass":
             rules[number] = attrs.evolve(instead, checks=earned.checks * (instead.status == "pass"))
     for fault in (each for failure in by_rule.values() for each in failure.faults):
-        for number in fault.candidates:
+        for number in (*fault.candidates, *fault.involved):
             if number in rules and rules[number].status == "pass":
                 reason = f"it may be to blame for the failure of {fault.rule}"
                 rules[number] = RuleResult("not-reached", reason=reason)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import attrs
 from msgspec.structs import replace
 
+from poch_conformance.diagnosis.repairs import beneath
 from poch_conformance.misreadings.house_rules import with_declared
 from poch_conformance.misreadings.played_rules import house_rules_in, logic_of
 from poch_conformance.protocol import messages as msg
@@ -17,12 +18,13 @@ from poch_conformance.protocol.notation import state_of
 from poch_conformance.protocol.rulesets import describe, option_line
 from poch_conformance.protocol.shell import replay_line
 from poch_conformance.protocol.states import differences, state_in
-from poch_conformance.referee.mismatch import contrast
-from poch_conformance.referee.result import Failure, Step
+from poch_conformance.referee.partings import WrongSetUp, WrongState
+from poch_conformance.referee.result import Behaviour, Failure, Step
 from poch_conformance.report.commentary import Line, is_overruled
 from poch_conformance.report.happened import games_played, moves_in
 from poch_conformance.report.last_rounds import ToldRound, last_rounds, twin_of
 from poch_conformance.report.lead_up import lead_up
+from poch_conformance.report.parting_words import contrast
 from poch_conformance.report.reading_notes import ReadingNote, note_on
 from poch_conformance.report.story import (
     Story,
@@ -34,7 +36,7 @@ from poch_conformance.report.story import (
     move_made,
     turn_text,
 )
-from poch_conformance.report.words import ENGLISH, cards_text, count, sentence
+from poch_conformance.report.words import ENGLISH, cards_text, count, listed, sentence
 from poch_conformance.spec.rules import spec_rules
 from poch_conformance.text import printable
 from poch_ref import Game, RuleSet
@@ -91,43 +93,25 @@ class Case:
 
     @cached_property
     def _due_games(self) -> tuple[Game, ...]:
-        """The last step's forced moves, up to the state that the failure's own words expect."""
-        failure, last = self.failure, self.steps[-1]
-        if not (seen := state_in(last.exchange.reply)) or not (expected := failure.expected_state):
-            return ()
-        if failure.rule == "8.2":
+        """The last step's forced moves, up to the state that was expected."""
+        last, parting = self.steps[-1], self.failure.parting
+        if self.failure.rule == "8.2" and self.failure.expected_state:
             return games_played(last)
-        words = failure.expected, failure.got
-        fits = [
-            (contrast(game, seen) == words, not differences(expected, state_of(game)))
-            for game in last.games
-        ]
-        return last.games[: fits.index(max(fits)) + 1] if any(map(any, fits)) else ()
+        if not parting or not isinstance(parting := beneath(parting), WrongState):
+            return ()
+        return tuple(game for game in last.games if any(game is each for each in parting.games))
 
     @cached_property
     def expected(self) -> State | None:
         """The state that the last reply should have shown, without cards that cannot compare."""
-        expected = self.failure.expected_state or self._due_set_up()
+        expected, parting = self.failure.expected_state, self.failure.parting
+        if isinstance(parting, WrongSetUp) and parting.part != "phase":
+            expected = None if parting.any_equal_stacks else state_of(parting.due)
         if not self.steps or not expected or not (seen := state_in(self.steps[-1].exchange.reply)):
             return None
         if self._due_games and differences(expected, due := state_of(self._due_games[-1])):
             expected = due
         return replace(expected, hands=None) if self.illegal_deal or not seen.hands else expected
-
-    def _due_set_up(self) -> State | None:
-        """A new game with the right stacks, or the right pools, if the failure speaks of those."""
-        request, reply, _ = self.steps[-1].exchange if self.steps else (None, None, 0)
-        if not isinstance(request, msg.NewRequest) or not isinstance(reply, State):
-            return None
-        for shown in () if self.failure.step else self.steps[-1].games:
-            due = logic_of(shown.table.rules).set_up(shown.table.rules, request)
-            for game in (
-                attrs.evolve(shown, stacks=due.stacks),
-                attrs.evolve(shown, pools=due.pools),
-            ):
-                if contrast(game, reply) == (self.failure.expected, self.failure.got):
-                    return state_of(game)
-        return None
 
     @cached_property
     def illegal_deal(self) -> msg.Dealt | None:
@@ -143,7 +127,13 @@ class Case:
             return []
         story, (*earlier, last) = Story(), self.steps
         last = attrs.evolve(last, games=self._due_games or last.games)
-        return [story.due(step) for step in (*earlier, last)][-1]
+        told = [story.due(step) for step in (*earlier, last)]
+        # A record may give the chips only at the end of the round, long after they went astray.
+        is_late = self.failure.step and not last.veto
+        cited = [
+            at for at, lines in enumerate(told) if any(e.rule == self.failure.rule for e in lines)
+        ]
+        return told[cited[-1] if is_late and cited else -1]
 
     @cached_property
     def comparisons(self) -> list[RankedPair] | None:
@@ -236,6 +226,8 @@ class Case:
             yield "behind", [Line(granted), *map(Line, failure.behind)]
         if failure.explanation:
             yield "plays as if", [Line(safe(failure.explanation))]
+        if failure.does:
+            yield "your engine", [Line(safe(each)) for each in behaviour_lines(failure.does)]
         if failure.fits:
             yield "not proved", [Line(safe(each)) for each in failure.fits]
         if failure.option:
@@ -284,6 +276,16 @@ class Case:
         yield from self.game_facts()
         yield from self.parting_facts()
         yield from self.advice_facts()
+
+
+def behaviour_lines(does: Behaviour) -> Iterator[str]:
+    tried = count(does.tried, "wrong reply", "wrong replies")
+    share = f"all {tried}" if does.replies == does.tried else f"{does.replies} of {tried}"
+    yield f"It differs in {does.question}, in {f'{share} tried' if does.tried > 1 else 'this reply'}:"
+    for row in does.rows:
+        yield f"- {row.when}\n  by the rule: {row.rule}\n  your engine: {row.engine}"
+    if does.always:
+        yield f"Every wrong reply that was kept came {listed(does.always)}."
 
 
 def _reading_lines(note: ReadingNote) -> Iterator[str]:

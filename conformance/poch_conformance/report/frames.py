@@ -7,12 +7,13 @@ import attrs
 
 from poch_conformance.protocol.messages import Dealt, State
 from poch_conformance.protocol.states import differences, state_in
+from poch_conformance.protocol.valid_deals import cards_elsewhere
 from poch_conformance.referee.result import Step
 from poch_conformance.report.case import Case, safe
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.drawing import Scene
 from poch_conformance.report.last_rounds import ToldRound, twin_of
-from poch_conformance.report.misdeal import cards_elsewhere, with_dealers, with_misdeal
+from poch_conformance.report.misdeal import with_dealers, with_misdeal
 from poch_conformance.report.story import (
     Story,
     answered,
@@ -132,9 +133,7 @@ def _fault(case: Case, step: Step, scene: Scene | None) -> list[Frame]:
     frames = _after(case, step, lines, scene)
     if case.illegal_deal:
         frames = [Frame(lines, frames[-1].scene)]
-    elif isinstance(reply, Dealt) and (
-        wrong := with_misdeal(frames[0].scene, failure, request, reply)
-    ):
+    elif isinstance(reply, Dealt) and (wrong := with_misdeal(frames[0].scene, failure, reply)):
         return [frames[0]._replace(scene=wrong)]
     for told, last in frames[-1:]:
         frames[-1] = Frame(told, with_dealers(attrs.evolve(last, expected=case.expected), failure))

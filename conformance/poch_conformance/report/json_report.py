@@ -8,7 +8,7 @@ import msgspec
 
 from poch_conformance.protocol.rulesets import rules_to_json
 from poch_conformance.protocol.seeds import seed_versions
-from poch_conformance.referee.result import Closest, Failure, Known, Result
+from poch_conformance.referee.result import Behaviour, Closest, Failure, Known, Result
 from poch_conformance.report.reading_notes import note_on
 from poch_conformance.spec.rules import spec_rules
 from poch_conformance.text import inert_json
@@ -72,6 +72,7 @@ def _failure(failure: Failure) -> dict[str, Any]:
         "candidates": failure.candidates,
         "count": failure.count,
         "fits": failure.fits,
+        "does": failure.does and _behaviour(failure.does),
         "explanation": failure.explanation,
         "option": failure.option,
         "house_rule": failure.house_rule,
@@ -87,6 +88,10 @@ def _failure(failure: Failure) -> dict[str, Any]:
         "more_faults": [_failure(each) for each in failure.more_faults] or None,
     }
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _behaviour(does: Behaviour) -> dict[str, Any]:
+    return attrs.asdict(does) | {"rows": [row._asdict() for row in does.rows]}
 
 
 def plain_sample(failure: Failure) -> object:

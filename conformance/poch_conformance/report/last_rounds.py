@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import attrs
-from msgspec.structs import replace
 
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Dealt, Exchange, State
@@ -97,7 +96,7 @@ def _renumber(told: ToldRound, *, is_record: bool) -> None:
 
 
 def _of_record(failure: Failure) -> list[Step]:
-    """A record's `expect` comes as its latest move once more, and with some pools guessed."""
+    """A record's `expect` comes as its latest move once more."""
     *steps, last = failure.steps
     reply, expected = last.exchange.reply, failure.expected_state
     if last.veto or not expected or not isinstance(reply, State | Dealt):
@@ -105,10 +104,4 @@ def _of_record(failure: Failure) -> list[Step]:
     games = last.games
     if not games and (made := [at for at, step in enumerate(steps) if step.games]):
         steps, games = steps[: made[-1]], steps[made[-1]].games
-    seen = reply if isinstance(reply, State) else reply.state
-    if failure.rule != "8.1":
-        named = {pool for pool in {*seen.pools, *expected.pools} if f"{pool} holds" in failure.got}
-        pools = {**expected.pools, **{pool: seen.pools.get(pool, 0) for pool in named}}
-        seen = replace(seen, pools={pool: chips for pool, chips in pools.items() if chips})
-    shown = seen if isinstance(reply, State) else replace(reply, state=seen)
-    return [*steps, Step(last.exchange._replace(reply=shown), games)]
+    return [*steps, Step(last.exchange, games)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from poch_conformance.diagnosis.parts import Bookkeeper
+from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.messages import Dealt, NewRequest
 from poch_conformance.records.judge import RecordJudge, Told, judgeable
@@ -12,6 +13,7 @@ from poch_conformance.referee.referee import Referee
 from poch_conformance.report.case import safe
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
+from poch_conformance.report.parting_words import words_of
 from poch_conformance.report.story import Story, as_exchanged, as_recorded, holdings, round_end
 from poch_conformance.report.words import listed, sentence
 from poch_ref import RuleSet
@@ -56,7 +58,8 @@ def _judged(account: Account, fixed: RuleSet | None) -> Iterator[Told]:
 
 def _fault(deviation: Deviation, line: int) -> Line:
     """The first suspect stands in the margin. An audit weighs the suspects against each other."""
-    rule, *others = deviation.suspects
+    rule, *others = suspects_of(deviation)
+    message = words_of(deviation.parting, rule).message
     or_else = f" (Or else rule {listed(others[:_SUSPECTS_NAMED], 'or')}.)" if others else ""
     step = f", step {deviation.step}" if deviation.step else ""
-    return Line(f"FAULT at line {line}{step}. {sentence(safe(deviation.message))}{or_else}", rule)
+    return Line(f"FAULT at line {line}{step}. {sentence(safe(message))}{or_else}", rule)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from random import Random
 
-from poch_conformance.diagnosis.alternatives import Reading, readings_near
+from poch_conformance.diagnosis.differences import Difference, differences_near, go_together
 from poch_conformance.diagnosis.watcher import MisreadingWatcher
 from poch_conformance.errors import InputError
 from poch_conformance.generate.rehearsal import Steps
@@ -35,8 +35,8 @@ def make_vectors(rules: RuleSet, players: Iterable[int] = ()) -> str:
     if strange := [size for size in sizes if size not in allowed]:
         seated = ", ".join(map(str, allowed))
         raise InputError(f"This rule set seats {seated} players, not {strange[0]}.")
-    near = [each for each in readings_near(rules) if each.is_valid]
-    faults = [each for each in near if not any(sets_up_wrongly(each, rules, n) for n in sizes)]
+    near = [each for each in differences_near(rules) if go_together(each.applied_to(rules))]
+    faults = [each for each in near if not any(sets_up_wrongly(each.applied_to(rules), rules, n) for n in sizes)]
     pairs = _comparisons(rules, sizes, faults)
     needed, spare = _games(rules, sizes, faults)
     room = MOST_BYTES - len(document(rules, sizes, pairs, []))
@@ -50,12 +50,12 @@ def make_vectors(rules: RuleSet, players: Iterable[int] = ()) -> str:
     return document(rules, sizes, pairs, list(games))
 
 
-def _comparisons(rules: RuleSet, sizes: list[int], faults: list[Reading]) -> list[HandPair]:
-    watcher, kept = MisreadingWatcher(faults, all_readings_in(rules)), []
+def _comparisons(rules: RuleSet, sizes: list[int], faults: list[Difference]) -> list[HandPair]:
+    watcher, kept = MisreadingWatcher(rules, faults), []
     for tried, pair in enumerate(islice(comparisons(rules, sizes, Random(_SEED)), _PAIRS_TRIED)):
         watcher.logic.compare_hands(rules, *pair)
         suspects = [each for each in watcher.suspects() if each.misreading or tried < _PAIRS_KEPT]
-        caught = [fault for fault in suspects if misranks(fault, rules, pair)]
+        caught = [fault for fault in suspects if misranks(fault.applied_to(rules), rules, pair)]
         for fault in caught:
             watcher.drop(fault)
         if caught or tried < _PAIRS_KEPT:
@@ -64,17 +64,17 @@ def _comparisons(rules: RuleSet, sizes: list[int], faults: list[Reading]) -> lis
 
 
 def _games(
-    rules: RuleSet, sizes: list[int], faults: list[Reading]
+    rules: RuleSet, sizes: list[int], faults: list[Difference]
 ) -> tuple[list[Steps], list[Steps]]:
     """Games that between them catch each fault that showed, and the games that were tried."""
-    watcher, needed, spare = MisreadingWatcher(faults, all_readings_in(rules)), list[Steps](), []
+    watcher, needed, spare = MisreadingWatcher(rules, faults), list[Steps](), []
     for tried, scenario in enumerate(scenarios(rules, sizes, Random(_SEED))):
         for fault in [each for each in watcher.pending if tried >= _patience(each, rules)]:
             watcher.drop(fault)
         if not watcher.pending and tried >= _GAMES_TRIED_ON_OPTIONS:
             break
         steps = play(watcher.logic, rules, scenario)
-        found = {each: game for each in watcher.suspects() if (game := catching(each, steps))}
+        found = {each: game for each in watcher.suspects() if (game := catching(each.applied_to(rules), steps))}
         for fault in found:
             watcher.drop(fault)
         needed += _without_starts(found.values())
@@ -83,7 +83,7 @@ def _games(
     return needed, spare
 
 
-def _patience(fault: Reading, rules: RuleSet) -> int:
+def _patience(fault: Difference, rules: RuleSet) -> int:
     if fault.misreading is None or fault.misreading.replaces is compare_hands:
         return _GAMES_TRIED_ON_OPTIONS
     return _GAMES_TRIED_AT_HOME if fault.misreading.rules == rules else _GAMES_TRIED

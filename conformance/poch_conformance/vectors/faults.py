@@ -1,8 +1,7 @@
-"""The wrong readings that the vectors must catch, and where each parts from a game."""
+"""Where an engine that plays the rule set `fault` parts from the vectors of another."""
 
 import attrs
 
-from poch_conformance.diagnosis.alternatives import Reading
 from poch_conformance.diagnosis.watcher import outcome_of
 from poch_conformance.generate.rehearsal import Steps, continued
 from poch_conformance.generate.stacks import least_stack
@@ -18,7 +17,7 @@ from poch_conformance.vectors.games import HandPair, can_probe
 from poch_ref import Game, IllegalMove, InvalidSetup, RuleSet
 
 
-def sets_up_wrongly(fault: Reading, rules: RuleSet, players: int) -> bool:
+def sets_up_wrongly(fault: RuleSet, rules: RuleSet, players: int) -> bool:
     """Whether the table's own vector catches the fault, so that no game has to."""
 
     least = least_stack(logic_of(rules).new_game(rules, players))
@@ -30,30 +29,31 @@ def sets_up_wrongly(fault: Reading, rules: RuleSet, players: int) -> bool:
         shape = [(len(hand), turned in hand) for hand in hands]
         return chips, min(game.stacks) < least, game.pools, sorted(game.pack), shape
 
-    return outcome_of(observe, fault.logic, fault.rules)[1] != observe(logic_of(rules), rules)
+    return outcome_of(observe, logic_of(fault), fault)[1] != observe(logic_of(rules), rules)
 
 
-def misranks(fault: Reading, rules: RuleSet, comparison: HandPair) -> bool:
+def misranks(fault: RuleSet, rules: RuleSet, comparison: HandPair) -> bool:
     right = logic_of(rules).compare_hands(rules, *comparison)
-    return outcome_of(fault.logic.compare_hands, fault.rules, *comparison)[1] != right
+    return outcome_of(logic_of(fault).compare_hands, fault, *comparison)[1] != right
 
 
-def catching(fault: Reading, steps: Steps) -> Steps | None:
+def catching(fault: RuleSet, steps: Steps) -> Steps | None:
     """The start of this game, or a branch of it, that the fault fails even without `legal`."""
     at, new, right = 0, steps[0].request, logic_of(steps[0].game.table.rules)
+    logic = logic_of(fault)
     assert isinstance(new, NewRequest)
     try:
-        game = fault.logic.set_up(fault.rules, new)
+        game = logic.set_up(fault, new)
         while not (found := settle(right, game, steps[at].game, state_of(game))).parting:
             at += len(found.games) - 1  # the fault may be some forced moves ahead
-            if not all(fault.logic.veto(game, request) for request in steps[at].illegal):
+            if not all(logic.veto(game, request) for request in steps[at].illegal):
                 break
-            if (moves := fault.logic.legal_moves(game)) != steps[at].moves:
+            if (moves := logic.legal_moves(game)) != steps[at].moves:
                 listed = map(move_text, moves)
-                if branch := _disputed(fault.logic, game, steps, at, list(listed)):
+                if branch := _disputed(logic, game, steps, at, list(listed)):
                     return branch
             if at + 1 == len(steps):
-                return steps if _deals_otherwise(fault.logic, game, steps[at].game) else None
+                return steps if _deals_otherwise(logic, game, steps[at].game) else None
             at += 1
             request = steps[at].request
             assert not isinstance(request, NewRequest)
@@ -62,8 +62,8 @@ def catching(fault: Reading, steps: Steps) -> Steps | None:
                 and game.round.dealer != steps[at].game.round.dealer
             ):
                 break
-            if not (steps[at].forced and fault.logic.veto(game, request)):  # only its state counts
-                game = fault.logic.after(game, request)
+            if not (steps[at].forced and logic.veto(game, request)):  # only its state counts
+                game = logic.after(game, request)
     except (IllegalMove, InvalidSetup):
         pass
     except UNPLAYABLE:  # an engine that reads the rules so need not crash here

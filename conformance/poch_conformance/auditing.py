@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from poch_conformance.diagnosis.blame import blame
-from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.inquiry import Inquiry
 from poch_conformance.diagnosis.parts import Judged, judge, judge_in_parts
 from poch_conformance.files import FilePath
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load_laws
@@ -17,6 +17,7 @@ from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.referee.verdict import summarise
+from poch_conformance.report.failures import as_asked, first_failure
 from poch_ref import RuleSet
 
 
@@ -106,17 +107,19 @@ def _lack_of_deals(
     )
 
 
-def _failures(evidence_under: Mapping[RuleSet | None, Evidence]) -> list[Failure]:
-    findings = (each for rules, seen in evidence_under.items() for each in blame(rules, seen))
-    return list(map(first_failure, findings))
-
-
-def first_failure(finding: Finding) -> Failure:
-    first = min(
-        (group.examples[0] for group in finding.groups),
-        key=lambda each: (each.line, each.step or 0),
-    )
-    return finding.failure(first)
+def _failures(evidence_under: dict[RuleSet | None, Evidence]) -> list[Failure]:
+    """Where a difference is found, the games that went wrong are judged again with it granted."""
+    failures: list[Failure] = []
+    for rules, evidence in evidence_under.items():
+        if rules is None or not evidence.groups:
+            failures += map(first_failure, blame(rules, evidence))
+            continue
+        inquiry = Inquiry(rules)
+        inquiry.observe(evidence)
+        inquiry.learn(last=True)
+        findings = inquiry.findings()
+        failures += (as_asked(first_failure(each), rules, findings) for each in findings)
+    return failures
 
 
 def _why_not_reached(rule: str) -> str:

@@ -1,0 +1,57 @@
+"""Gives a finding the explanations that fit it, and decides whether any game tells them apart."""
+
+from poch_conformance.diagnosis.differences import applied, differences_of, explains
+from poch_conformance.diagnosis.explaining import Explainer
+from poch_conformance.diagnosis.finding import Explanation, Finding
+from poch_conformance.diagnosis.repairs import repairs_of, suspects_of
+from poch_conformance.diagnosis.splitting import splitting_games
+from poch_conformance.referee.evidence import Evidence
+from poch_conformance.referee.partings import BrokenLaw
+
+_REPLIES_WEIGHED = 6
+
+
+def named(finding: Finding, evidence: Evidence, *, keeps_rule: bool = False) -> Finding:
+    """With each single difference that explains all of its replies, and is about their rules."""
+    if (rules := finding.rules) is None:
+        return finding
+    smallest = finding.witnesses()[0]
+    suspects = {finding.rule} if keeps_rule else {r for e in repairs_of(smallest) for r in e.rules}
+    is_law = isinstance(smallest.parting, BrokenLaw)
+    explainer = Explainer(
+        rules,
+        evidence,
+        lambda d: d.rule(rules) in (*suspects, finding.rule) or not (d.misreading or is_law),
+    )
+    finding.explanations = [
+        tuple(differences_of(rules, each))
+        for each in explainer.by_one(rules, smallest)
+        if all(explains(each, deviation) for deviation in finding.deviations if deviation.passage)
+    ]
+    finding.explanations = [each for each in finding.explanations if each]
+    return arranged(finding, keeps_rule=keeps_rule or is_law)
+
+
+def arranged(finding: Finding, *, keeps_rule: bool = False) -> Finding:
+    """With the likeliest explanation first, and under its rule."""
+    rules, explanations = finding.rules, finding.explanations
+    if rules is None or not explanations:
+        return finding
+    own = finding.witnesses()[:_REPLIES_WEIGHED]
+    is_one_rule = len({each[0].rule(rules) for each in explanations}) == 1
+
+    def unlikelihood(explanation: Explanation) -> tuple[bool, int, bool]:
+        """A misreading comes first: one of the usual suspect, then one for these rules."""
+        misreading, rule = explanation[0].misreading, explanation[0].rule(rules)
+        suspected = 0 if is_one_rule else sum(rule in suspects_of(each) for each in own)
+        return misreading is None, -suspected, misreading is None or misreading.rules != rules
+
+    explanations.sort(key=unlikelihood)
+    first, *rivals = (applied(each, rules) for each in explanations)
+    finding.are_alike = not any(splitting_games(first, rivals))
+    if not keeps_rule:
+        finding.rule = explanations[0][0].rule(rules)
+        if explanations[0][0].misreading is None and not any(map(finding.is_telling, own)):
+            suspects = suspects_of(own[0])  # an option has several rules: take one that was seen
+            finding.rule = finding.rule if finding.rule in suspects else suspects[0]
+    return finding

@@ -1,1 +1,0 @@
-"""Which rules could be to blame for one wrong reply."""

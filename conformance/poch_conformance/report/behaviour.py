@@ -1,0 +1,192 @@
+"""What an engine does where it parts from the rules, as a few rows: when, the rule, the engine.
+
+Every row is a fact about one wrong reply. It holds even if no known explanation fits.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from poch_conformance.diagnosis.blame import cause_of
+from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.repairs import Repair, beneath
+from poch_conformance.misreadings.played_rules import legal_moves
+from poch_conformance.protocol.messages import MoveRequest, State
+from poch_conformance.protocol.notation import move_text, state_of
+from poch_conformance.referee.evidence import Deviation, size_of
+from poch_conformance.referee.partings import (
+    BrokenLaw,
+    Crash,
+    Parting,
+    WrongCards,
+    WrongDealer,
+    WrongMove,
+    WrongOrder,
+    WrongSetUp,
+    WrongState,
+    gap_between,
+)
+from poch_conformance.referee.result import Behaviour, Row
+from poch_conformance.report.decision_words import QUESTIONS, position, table_of
+from poch_conformance.report.parting_words import moves_text, words_of
+from poch_conformance.report.words import ENGLISH, cards_text, count, move_words, pool_list
+from poch_ref import Game
+from poch_ref.events import Moved, Noted
+
+_ROWS_SHOWN = 5
+_REPLIES_TOLD = 48
+_LEAST_MENDED = 0.6  # of the wrong replies, for a decision to be named
+_GAMES_FOR_A_PATTERN = 6
+_QUESTIONS = {
+    "chips": "where the chips go",
+    "turn": "what happens next",
+    "ending": "whether the game ends",
+    "legal": "which moves a seat may make",
+    "winners": "who wins the game",
+    "accepted": "which moves are accepted",
+    "refused": "which moves are accepted",
+    "unsupported": "which moves are accepted",
+    WrongDealer: "who deals",
+    WrongCards: "which cards are dealt",
+    WrongSetUp: "how a game starts",
+    WrongOrder: "which of two hands is better",
+}
+
+
+def behaviour_of(finding: Finding, witness: Deviation) -> Behaviour | None:
+    """None where the failure's own message says all that is known."""
+    own = [
+        e
+        for e in dict.fromkeys([witness, *finding.deviations[:_REPLIES_TOLD]])
+        if _question(e.parting)
+    ]
+    if not own:
+        return None
+    own[1:] = sorted(own[1:], key=size_of)
+    decision, repairs = cause_of(finding.rule, own)
+    if decision and len(repairs) >= _LEAST_MENDED * len(own):
+        question, rows = QUESTIONS[decision.function].text, _of_repairs(repairs, finding.rule)
+        shown = len(repairs)
+    else:
+        question = Counter(_question(each.parting) for each in own).most_common(1)[0][0]
+        alike = [each for each in own if _question(each.parting) == question]
+        rows, shown = [_row(beneath(each.parting)) for each in alike], len(alike)
+    return Behaviour(
+        question, _most_varied(rows), shown, len(own), tuple(_in_common(finding.deviations))
+    )
+
+
+def _question(parting: Parting) -> str:
+    parting = beneath(parting)
+    return _QUESTIONS.get(getattr(parting, "aspect", getattr(parting, "answer", type(parting))), "")
+
+
+def _of_repairs(repairs: dict[Deviation, list[Repair]], rule: str) -> list[Row]:
+    """Several answers may mend one reply. Such a reply is told only if there is no other."""
+    sure, unsure = list[Row](), list[Row]()
+    for found in repairs.values():
+        found = [each for each in found if rule in each.rules] or found
+        ways = {_rows_of(each): None for each in found}
+        (sure if len(ways) == 1 else unsure).extend(next(iter(ways)))
+    return sure or [row._replace(engine=f"{row.engine} (or to the same effect)") for row in unsure]
+
+
+def _rows_of(repair: Repair) -> tuple[Row, ...]:
+    assert repair.decision is not None
+    rows = QUESTIONS[repair.decision.function].rows
+    return tuple(
+        row for call in repair.calls for row in rows(call.right, call.other, *call.arguments)
+    )
+
+
+def _most_varied(rows: Sequence[Row]) -> tuple[Row, ...]:
+    """First one row for each pair of answers."""
+    first = {(row.rule, row.engine): row for row in reversed(rows)}
+    varied = [row for row in rows if first[row.rule, row.engine] == row]
+    return tuple(dict.fromkeys((*varied, *rows)))[:_ROWS_SHOWN]
+
+
+def _row(parting: Parting) -> Row:
+    """The reply as it stands."""
+    _, expected, got = words_of(parting, "0")
+    match parting:
+        case WrongState(aspect="legal", games=(*_, game)):
+            lists = [*map(move_text, legal_moves(game))], parting.seen.legal or ()
+            return Row(position(game), *map(moves_text, lists))
+        case WrongState(aspect="chips", games=(before, *_, game)):
+            return Row(
+                _step(parting.games), _gains(before, state_of(game)), _gains(before, parting.seen)
+            )
+        case WrongState(aspect="ending" | "winners", games=(*_, game)):
+            return Row(position(game), expected, got)
+        case WrongState():
+            return Row(_step(parting.games), expected, got)
+        case WrongMove(request=request, games=(*_, game)):
+            what = (
+                f"`{request.move}` from seat {request.seat}"
+                if type(request) is MoveRequest
+                else "a deal"
+            )
+            return Row(f"{what}; {position(game)}", expected, got)
+        case WrongDealer(game=game):
+            stacks = " ".join(map(str, game.stacks))
+            return Row(
+                f"round {game.round.number}; {table_of(game).rpartition(',')[0]}; stacks {stacks}",
+                expected,
+                got,
+            )
+        case WrongCards(game=game):
+            return Row(f"{table_of(game)}, in round {game.round.number}", expected, got)
+        case WrongSetUp():
+            return Row(count(parting.due.table.players, "player"), expected, got)
+        case WrongOrder():
+            hands = " against ".join(map(cards_text, parting.hands))
+            return Row(f"{hands}, with {ENGLISH.suit(parting.trump)} as trump", expected, got)
+    return Row("", expected, got)
+
+
+def _step(games: Sequence[Game]) -> str:
+    before, events = games[0], [event for game in games[1:] for event in game.events]
+    moves = [e for e in events if isinstance(e, Moved)]
+    made = [f"seat {e.seat} {move_words(move_text(e.move), None)[1]}" for e in moves[:1]]
+    made += [f"{count(len(moves) - 1, 'further move')}"] * (len(moves) > 1)
+    notes = [e.what.replace("-", " ") for e in events if isinstance(e, Noted) and e.what != "trump"]
+    start = (
+        position(before)
+        if before.turn is not None
+        else f"a deal; stacks {' '.join(map(str, before.stacks))}"
+    )
+    story = ", ".join(dict.fromkeys([*made, *notes]))
+    return "; ".join(
+        filter(
+            None,
+            (
+                table_of(before),
+                start,
+                f"pools: {pool_list(before.pools)}",
+                story and f"then {story}",
+            ),
+        )
+    )
+
+
+def _gains(before: Game, state: State) -> str:
+    seats, pools = gap_between(before, state)
+    changes = [
+        *(f"seat {s} {n:+}" for s, n in seats.items()),
+        *(f"{p} {n:+}" for p, n in pools.items()),
+    ]
+    return ", ".join(changes) or "no chip moves"
+
+
+def _in_common(deviations: Sequence[Deviation]) -> Iterator[str]:
+    """What all the wrong replies share, and most games do not."""
+    starts = list({id(each.game[0]): each.start for each in deviations if each.start}.values())
+    if len(starts) < _GAMES_FOR_A_PATTERN or any(not each.start for each in deviations):
+        return
+    starts = [each.start for each in deviations if each.start]
+    if len(sizes := {each.table.players for each in starts}) == 1:
+        yield f"at a table of {sizes.pop()}"
+    if (first := min(each.round.number for each in starts)) > 1:
+        yield f"in round {first} or later"
+    if all(len(each.round.seats) < each.table.players for each in starts):
+        yield "while a seat sat out"
