@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, islice
-from math import log
 
 from poch_conformance.diagnosis.differences import (
     Difference,
@@ -13,7 +12,7 @@ from poch_conformance.diagnosis.differences import (
     numbers_in,
 )
 from poch_conformance.diagnosis.watcher import MisreadingWatcher
-from poch_conformance.misreadings.played_rules import all_readings_in, make_table
+from poch_conformance.misreadings.played_rules import make_table
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.protocol.valid_deals import RULES_OF_THE_CARDS

@@ -135,7 +135,9 @@ class Inquiry:
         each_in_turn = chain(*zip_longest(*(groups[:_TARGETS_OF_A_KIND] for groups in kinds)))
         for group in filter(None, each_in_turn):
             is_new = self._is_new("one", group.smallest, last)
-            if is_new and self._adopt(explainer.by_one(self.played, group.smallest), group, last=last):
+            if is_new and self._adopt(
+                explainer.by_one(self.played, group.smallest), group, last=last
+            ):
                 return True
         for groups in kinds[:_KINDS_SEARCHED_HARD]:
             group = groups[0]

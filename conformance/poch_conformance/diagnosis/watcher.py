@@ -1,7 +1,7 @@
 """Finds out cheaply which misreadings a game rules out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -37,7 +37,9 @@ class MisreadingWatcher:
         made = all_readings_in(rules)
         self._made = [(each.replaces, each.replacement) for each in made]
         self.pending = list(pending)
-        self._watched = {e: e.misreading for e in self.pending if e.misreading and e.misreading not in made}
+        self._watched = {
+            e: e.misreading for e in self.pending if e.misreading and e.misreading not in made
+        }
         self._doubted: set[Misreading] = set()
         self._by_function: defaultdict[Function, list[Misreading]] = defaultdict(list)
         for each in self._watched.values():
@@ -50,7 +52,9 @@ class MisreadingWatcher:
 
     def suspects(self) -> list[Difference]:
         """Those that may part from what was played since the last call. Any option may."""
-        idle = {each for each, misreading in self._watched.items() if misreading not in self._doubted}
+        idle = {
+            each for each, misreading in self._watched.items() if misreading not in self._doubted
+        }
         self._doubted.clear()
         return [each for each in self.pending if each not in idle]
 

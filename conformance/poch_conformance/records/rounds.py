@@ -1,6 +1,6 @@
 """Follows one round of a record, under the reference or any other reading."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Literal, Self
 
 import attrs
@@ -13,8 +13,7 @@ from poch_conformance.protocol.states import differences
 from poch_conformance.records.read import RecordStep
 from poch_conformance.referee.follow import forced_from, reach
 from poch_conformance.spec.examples import ExampleStep, Expect, RefusedStep
-from poch_ref import Game, RuleSet
-from poch_ref.state import changed
+from poch_ref import Game
 
 Break = Literal["accepted", "refused", "expect", "unfinished", "over"]
 

@@ -14,8 +14,6 @@ from poch_conformance.protocol.messages import MoveRequest, State
 from poch_conformance.protocol.notation import move_text, state_of
 from poch_conformance.referee.evidence import Deviation, size_of
 from poch_conformance.referee.partings import (
-    BrokenLaw,
-    Crash,
     Parting,
     WrongCards,
     WrongDealer,

@@ -8,7 +8,6 @@ from poch_conformance.diagnosis.differences import Difference, differences_near,
 from poch_conformance.diagnosis.watcher import MisreadingWatcher
 from poch_conformance.errors import InputError
 from poch_conformance.generate.rehearsal import Steps
-from poch_conformance.misreadings.played_rules import all_readings_in
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.vectors.document import document, game_json, rules_of
 from poch_conformance.vectors.faults import catching, misranks, sets_up_wrongly
@@ -36,7 +35,11 @@ def make_vectors(rules: RuleSet, players: Iterable[int] = ()) -> str:
         seated = ", ".join(map(str, allowed))
         raise InputError(f"This rule set seats {seated} players, not {strange[0]}.")
     near = [each for each in differences_near(rules) if go_together(each.applied_to(rules))]
-    faults = [each for each in near if not any(sets_up_wrongly(each.applied_to(rules), rules, n) for n in sizes)]
+    faults = [
+        each
+        for each in near
+        if not any(sets_up_wrongly(each.applied_to(rules), rules, n) for n in sizes)
+    ]
     pairs = _comparisons(rules, sizes, faults)
     needed, spare = _games(rules, sizes, faults)
     room = MOST_BYTES - len(document(rules, sizes, pairs, []))
@@ -74,7 +77,11 @@ def _games(
         if not watcher.pending and tried >= _GAMES_TRIED_ON_OPTIONS:
             break
         steps = play(watcher.logic, rules, scenario)
-        found = {each: game for each in watcher.suspects() if (game := catching(each.applied_to(rules), steps))}
+        found = {
+            each: game
+            for each in watcher.suspects()
+            if (game := catching(each.applied_to(rules), steps))
+        }
         for fault in found:
             watcher.drop(fault)
         needed += _without_starts(found.values())
