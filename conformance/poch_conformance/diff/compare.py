@@ -57,9 +57,7 @@ class KindOfDifference:
     values: tuple[Value, Value] | None = None
     context: RuleSet | None = None
     deviation: tuple[int, Failure] | None = None  # of this side, where the other keeps the rules
-    breach: tuple[int, str] | None = (
-        None  # a side that breaks a rule in the divergence, and the rule
-    )
+    breach: tuple[int, str] | None = None  # a side that breaks a rule there, and the rule
 
 
 @attrs.frozen(kw_only=True)

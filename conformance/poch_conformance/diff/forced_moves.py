@@ -1,14 +1,12 @@
 """Brings two engines to the same point, whichever forced moves each makes by itself (9.10)."""
 
-from functools import partial
-
 from msgspec.structs import replace
 
 from poch_conformance.identify.subject import Subject
+from poch_conformance.identify.symbolic_logic import SymbolicLogic
 from poch_conformance.protocol.messages import MoveRequest, State
 from poch_conformance.protocol.notation import move_set, move_text, only_move
 from poch_conformance.protocol.states import differences
-from poch_ref import Game, legal_moves
 from poch_ref.equipment import SUITS
 
 _LONGEST_RUN = 300
@@ -75,17 +73,12 @@ def _forced_moves(subject: Subject, state: State) -> list[str] | None:
         others, bets = move_set(state.legal)
         moves = [*others, *(f"bet {stake}" for span in bets for stake in set(span))]
         return moves if len(moves) == 1 else []
-    found: set[str] = set()
-    for game, space in follower.points:
-        found |= follower.table.results(space, partial(_only_move, game), lambda _: [1])
-    if not found or ("" in found and len(found) > 1):
+    symbolic = SymbolicLogic(follower.table, state, state)
+    listed = symbolic.each(follower.points, lambda logic, game: logic.legal_moves(game))
+    found = {only_move(moves) for moves, _ in listed}
+    if not found or (None in found and len(found) > 1):
         return None
-    return sorted(filter(None, found), reverse=True)
-
-
-def _only_move(game: Game) -> str:
-    move = only_move(legal_moves(game))
-    return "" if move is None else move_text(move)
+    return sorted((move_text(move) for move in found if move), reverse=True)
 
 
 def _steps_towards(own: State, ahead: State) -> list[str]:
