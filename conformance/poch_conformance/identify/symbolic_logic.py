@@ -105,7 +105,7 @@ class SymbolicLogic:
         answer: T | None = self._answers[self._asked]
         self._asked += 1
         if answer is None:
-            raise IllegalMove("", "these rule sets forbid it")
+            raise IllegalMove("unknown", "these rule sets forbid it, each by a rule of its own")
         return answer
 
     def _marks(self, game: Game, move: Move | None = None) -> Marks:
