@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from poch_conformance import check
 from poch_conformance.checking.replay import replay
 from poch_conformance.checking.saved import save
-from poch_conformance.diagnosis.alternatives import Reading
+from poch_conformance.diagnosis.differences import Difference
 from poch_conformance.identify.findings import identify_engine
 from poch_conformance.identify.output import rule_set_file
 from poch_conformance.misreadings.misreading import Misreading, known_misreadings
@@ -299,9 +299,9 @@ def test_identify_keeps_the_base_where_no_value_fits_and_says_so():
 
 
 def test_vectors_hold_hands_that_only_the_fourth_side_card_parts():
-    wrong = Reading("4.7", HISTORIC, *misreadings("only-three-side-cards"))
+    wrong = Difference("only-three-side-cards")
     pairs = choose._comparisons(HISTORIC, table_sizes(HISTORIC), [wrong])
-    assert any(misranks(wrong, HISTORIC, pair) for pair in pairs)
+    assert any(misranks(wrong.applied_to(HISTORIC), HISTORIC, pair) for pair in pairs)
 
 
 @pytest.mark.parametrize(("can", "ends_early"), [(ABILITIES, True), ((), False)])

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from poch_conformance.checking import differences
 from poch_conformance.ci.replays import replay_all, saved_games
+from poch_conformance.diagnosis import inquiry
 from poch_conformance.errors import InputError
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.report.summary import run_facts
@@ -67,13 +67,13 @@ def test_a_default_folder_that_cannot_be_written_loses_nothing(tmp_path, monkeyp
 
 
 def test_ctrl_c_while_faults_are_blamed_keeps_them(monkeypatch):
-    blame = differences.blame
+    blame = inquiry.blame
 
     def interrupted(*_):
-        monkeypatch.setattr(differences, "blame", blame)
+        monkeypatch.setattr(inquiry, "blame", blame)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(differences, "blame", interrupted)
+    monkeypatch.setattr(inquiry, "blame", interrupted)
     try:
         result = checked(engine(TIE_FAULT))
     except KeyboardInterrupt:

@@ -7,7 +7,6 @@ import pytest
 
 import poch_ref.game
 from poch_conformance import check
-from poch_conformance.diagnosis.alternatives import Reading
 from poch_conformance.misreadings import catalogue
 from poch_conformance.misreadings.misreading import known_misreadings, logic_with
 from poch_conformance.misreadings.rewire import REFERENCE, rewire
@@ -21,7 +20,7 @@ from poch_conformance.protocol.notation import (
     telling_moves,
 )
 from poch_conformance.protocol.rulesets import settings_of
-from poch_conformance.referee.evidence import Passage
+from poch_conformance.referee.passages import Passage
 from poch_conformance.spec.rules import spec_rules
 from poch_ref import Bet, Bets, IllegalMove, InvalidSetup, RuleSet, compare_hands
 from poch_ref.limits import betting_moves
@@ -216,8 +215,8 @@ def test_a_mistake_in_a_reading_is_not_taken_for_a_misfit():
     game = REFERENCE.new_game(misreading.rules, 3)
     exchange = Exchange(DealRequest(), Dealt(0, *REFERENCE.deal_out(game, game.pack), None))
     with pytest.raises(TypeError):
-        reading = Reading("5.1", misreading.rules, misreading)
-        reading.fits(Passage((game,), (exchange,)), logic_with([misreading]))
+        passage = Passage(misreading.rules, (game,), (exchange,))
+        passage.fits(misreading.rules, logic_with([misreading]))
 
 
 def test_a_misreading_reaches_a_function_in_a_dispatch_table(monkeypatch):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from poch_conformance.auditing import audit_exchanges
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import with_house_rules
 from poch_conformance.protocol.account import Account
@@ -27,12 +28,12 @@ from poch_conformance.protocol.messages import (
     Unsupported,
 )
 from poch_conformance.protocol.transcript import read_transcript
-from poch_conformance.referee.evidence import Group
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Known, Result
 from poch_conformance.report import markup
 from poch_conformance.report.case import Case
 from poch_conformance.report.drawing import Scene
+from poch_conformance.report.failures import failure_of
 from poch_conformance.report.frames import MOST_FRAMES, frames_of, parting_rows
 from poch_conformance.report.html_report import to_html
 from poch_conformance.report.option_words import condition_words, setting_words
@@ -230,8 +231,8 @@ def test_a_wrong_dealer_and_a_wrong_deal_are_marked_on_their_seats():
         found = (
             each for exchange in exchanges if referee.judge(exchange) for each in referee.found
         )
-        deviation = next(each for each in found if each.suspects[0] == rule)
-        failure = Finding(rule, [Group([deviation], deviation)]).failure(deviation)
+        deviation = next(each for each in found if suspects_of(each)[0] == rule)
+        failure = failure_of(Finding(rule, deviation.rules, [deviation], 1, Counter()), deviation)
         lines, scene = frames_of(Case(failure))[-1]
         assert [line.rule for line in lines] == ["2.11"]
         seats = [seat for side in scene.sides.values() for seat in side]

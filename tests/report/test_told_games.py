@@ -1,6 +1,7 @@
 """What a report tells and draws of a game is what the saved game holds."""
 
 import re
+from collections import Counter
 from html import unescape
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from poch_conformance import check
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.misreadings.house_rules import declarable
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import with_house_rules
@@ -26,10 +28,11 @@ from poch_conformance.protocol.messages import (
 from poch_conformance.protocol.states import state_in
 from poch_conformance.records.judge import RecordJudge
 from poch_conformance.records.read import read_games
-from poch_conformance.referee.evidence import Evidence, Group
+from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure
 from poch_conformance.report.case import Case
+from poch_conformance.report.failures import failure_of
 from poch_conformance.report.frames import frames_of, twin_scenes
 from poch_conformance.report.html_report import to_html
 from poch_conformance.report.story import Story, move_made
@@ -57,7 +60,8 @@ def played(name, engine=None):
 
 def as_failure(deviation):
     """Under its first suspect. An audit would go on to try every reading, which is slow."""
-    return Finding(deviation.suspects[0], [Group([deviation], deviation)]).failure(deviation)
+    finding = Finding(suspects_of(deviation)[0], deviation.rules, [deviation], 1, Counter())
+    return failure_of(finding, deviation)
 
 
 def failures_in(exchanges, rules):

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 
 import poch_conformance
+from poch_conformance.diagnosis.repairs import DECISIONS
 from poch_conformance.options.records import RECORDS, values_of
 from poch_conformance.properties.built_in import LAWS, PROPERTIES
 from poch_conformance.properties.ranking import related
 from poch_conformance.protocol.named_rule_sets import NAMED
 from poch_conformance.protocol.rulesets import read_rule_set
-from poch_conformance.referee import topics
+from poch_conformance.report.decision_words import QUESTIONS
 from poch_conformance.report.prose import table_rows
 from poch_conformance.report.reading_notes import reading_note
 from poch_conformance.spec.citations import citations
@@ -80,10 +81,8 @@ def test_an_options_record_has_each_rule_that_applies_under_it_alone(option):
     assert alone - {*record.rules, *record.own_rules} - in_passing == set()
 
 
-def test_every_rule_of_the_game_is_in_a_topic_or_stands_alone():
-    grouped = {r for name, rules in vars(topics).items() if name.isupper() for r in rules}
-    assert {rule.number for rule in CHECKED if rule.chapter < 8} - grouped == set()
-    assert grouped <= set(RULES)
+def test_every_decision_can_be_put_into_words():
+    assert {each.function for each in DECISIONS} == set(QUESTIONS)
 
 
 def test_every_rule_that_a_property_states_has_its_law():

@@ -227,7 +227,7 @@ class Case:
         if failure.explanation:
             yield "plays as if", [Line(safe(failure.explanation))]
         if failure.does:
-            yield "your engine", [Line(safe(each)) for each in behaviour_lines(failure.does)]
+            yield from _behaviour_facts(failure.does)
         if failure.fits:
             yield "not proved", [Line(safe(each)) for each in failure.fits]
         if failure.option:
@@ -278,14 +278,16 @@ class Case:
         yield from self.advice_facts()
 
 
-def behaviour_lines(does: Behaviour) -> Iterator[str]:
-    tried = count(does.tried, "wrong reply", "wrong replies")
-    share = f"all {tried}" if does.replies == does.tried else f"{does.replies} of {tried}"
-    yield f"It differs in {does.question}, in {f'{share} tried' if does.tried > 1 else 'this reply'}:"
+def _behaviour_facts(does: Behaviour) -> Iterator[Fact]:
+    tried = f"the {count(does.tried, 'wrong reply', 'wrong replies')} looked at"
+    share = tried if does.replies == does.tried else f"{does.replies} of {tried}"
+    yield "differs in", [Line(f"{does.question}, in {share}")]
     for row in does.rows:
-        yield f"- {row.when}\n  by the rule: {row.rule}\n  your engine: {row.engine}"
+        yield "when", [Line(safe(row.when))]
+        yield "- the rule", [Line(safe(row.rule))]
+        yield "- the engine", [Line(safe(row.engine))]
     if does.always:
-        yield f"Every wrong reply that was kept came {listed(does.always)}."
+        yield "pattern", [Line(f"Every wrong reply that was kept came {listed(does.always)}.")]
 
 
 def _reading_lines(note: ReadingNote) -> Iterator[str]:

@@ -53,11 +53,13 @@ def position(game: Game) -> str:
     """What a choice of move depends on."""
     stage, seat = game.stage, game.turn
     if seat is None:
-        return f"in phase {game.phase}, after {count(game.round.number - (game.phase == 'deal'), 'round')}; {_stacks(game)}"
+        rounds = count(game.round.number - (game.phase == "deal"), "round")
+        return f"in phase {game.phase}, after {rounds}; {_stacks(game)}"
     chips, hand = count(game.stacks[seat], "chip"), cards_text(game.hands[seat])
     if isinstance(stage, Betting):
         word = ", for the last word" * stage.last_word
-        return f"seat {seat} is to speak{word}, with {chips} and {_set(game, seat)}; {_stakes(game, stage)}"
+        speaker = f"seat {seat} is to speak{word}, with {chips} and {_set(game, seat)}"
+        return f"{speaker}; {_stakes(game, stage)}"
     if isinstance(stage, ThirtyOne):
         duty = f"the count is {stage.total}"
     elif isinstance(stage, Suits):
@@ -113,6 +115,12 @@ def _last_move(game: Game) -> str:
     )
 
 
+def _last_stakes(game: Game) -> str:
+    if not isinstance(game.stage, Betting):
+        return ""
+    return f"; stakes {' '.join(map(str, game.stage.stakes))}, and then {_last_move(game)}"
+
+
 def _row(when: str, words: Callable[..., str], *answers: object) -> list[Row]:
     return [Row(when, *map(words, answers))]
 
@@ -133,7 +141,8 @@ def _antes(right: list[Anted], other: list[Anted], game: Game) -> Iterator[Row]:
     wrong = [s for s in range(game.table.players) if paid(right, s) != paid(other, s)]
     for seat in wrong[:1]:
         who = "every seat" if len(wrong) == len(game.round.seats) else seats(wrong)
-        when = f"{who}; seat {seat} has {count(game.stacks[seat], 'chip')}; {table_of(game)}; pools before: {pool_list(game.pools)}"
+        when = f"{who}; seat {seat} has {count(game.stacks[seat], 'chip')}; {table_of(game)}"
+        when += f"; pools before: {pool_list(game.pools)}"
         yield Row(
             when,
             *(pool_list(paid(each, seat)).replace("empty", "nothing") for each in (right, other)),
@@ -143,7 +152,8 @@ def _antes(right: list[Anted], other: list[Anted], game: Game) -> Iterator[Row]:
 def _prizes(right: list[Paid], other: list[Paid], game: Game, _: object) -> Iterator[Row]:
     trumps = {s: [c for c in game.hands[s] if c[1] == game.round.trump] for s in game.round.seats}
     held = "; ".join(f"seat {s} holds {cards_text(c)}" for s, c in sorted(trumps.items()) if c)
-    when = f"{game.round.turned} is turned; {table_of(game)}; of the trumps, {held or 'none was dealt'}"
+    when = f"{game.round.turned} is turned; {table_of(game)}"
+    when += f"; of the trumps, {held or 'none was dealt'}"
 
     def fate(prizes: list[Paid], pool: str) -> str:
         prize = next((each for each in prizes if each.source == pool), None)
@@ -158,7 +168,8 @@ def _prizes(right: list[Paid], other: list[Paid], game: Game, _: object) -> Iter
 
 
 def _stake(right: Paid, other: Paid, game: Game, stage: Betting, moved: Moved, _: int) -> list[Row]:
-    when = f"seat {moved.seat} {move_words(move_text(moved.move))[1]}; before that: {_stakes(game, stage)}"
+    when = f"seat {moved.seat} {move_words(move_text(moved.move))[1]}"
+    when += f"; before that: {_stakes(game, stage)}"
     return _row(when, lambda paid: f"{paid.chips} into {paid.target}", right, other)
 
 
@@ -166,9 +177,9 @@ def _best(right: Seats, other: Seats, game: Game, contenders: Seats) -> list[Row
     when = (
         f"{ENGLISH.suit(game.round.trump)} are trump; {table_of(game)}; {seats(contenders)} compete"
     )
-    if isinstance(game.stage, Betting):
-        when += f"; stakes {' '.join(map(str, game.stage.stakes))}, and then {_last_move(game)}"
-    return _row(f"{when}; {_hands(game, {*right, *other})}", seats, right, other)
+    return _row(
+        f"{when}{_last_stakes(game)}; {_hands(game, {*right, *other})}", seats, right, other
+    )
 
 
 def _layers(
@@ -202,9 +213,8 @@ def _winnings(right: list[Paid], other: list[Paid], game: Game, contest: Contest
             or "nothing"
         )
 
-    when = f"{seats(contest.winners)} won {count(contest.chips, 'chip')}, of {seats(contest.seats)}; {table_of(game)}"
-    if isinstance(game.stage, Betting):
-        when += f"; stakes {' '.join(map(str, game.stage.stakes))}, and then {_last_move(game)}"
+    won = f"{seats(contest.winners)} won {count(contest.chips, 'chip')}"
+    when = f"{won}, of {seats(contest.seats)}; {table_of(game)}{_last_stakes(game)}"
     return _row(when, words, right, other)
 
 
@@ -253,7 +263,7 @@ def _pass(right: str, other: str, game: Game, stage: Betting) -> list[Row]:
 
 
 def _later_order(right: Seats, other: Seats, game: Game, stage: Betting) -> list[Row]:
-    when = f"{_last_move(game)}; {table_of(game)}; {seats(stage.still_in)} still in, earlier stakes {' '.join(map(str, stage.stakes))}, {_stacks(game)}"
+    when = f"{_last_move(game)}; {table_of(game)}; before that: {_stakes(game, stage)}"
     return _row(when, _order, right, other)
 
 
@@ -276,9 +286,7 @@ def _leader(right: Seat, other: Seat, game: Game, winner: Seat | None) -> list[R
     contests = [event for event in game.events if isinstance(event, Contested)]
     won = "; ".join(f"{seats(e.winners)} won {e.chips}, of {seats(e.seats)}" for e in contests)
     when = f"{won or 'nobody bet'}; {table_of(game)}"
-    if isinstance(game.stage, Betting):
-        when += f"; stakes {' '.join(map(str, game.stage.stakes))}, and then {_last_move(game)}"
-    return _row(when, _seat, right, other)
+    return _row(when + _last_stakes(game), _seat, right, other)
 
 
 def _starter(right: Seat | None, other: Seat | None, game: Game, leader: Seat) -> list[Row]:
@@ -287,7 +295,8 @@ def _starter(right: Seat | None, other: Seat | None, game: Game, leader: Seat) -
         for s in game.round.clockwise_from(leader)
         if (cards := suits.opening_cards(game, s))
     )
-    when = f"seat {leader} leads; {table_of(game)}; of the sevens and aces, {'; '.join(able) or 'none was dealt'}"
+    when = f"seat {leader} leads; {table_of(game)}"
+    when += f"; of the sevens and aces, {'; '.join(able) or 'none was dealt'}"
     return _row(when, _seat, right, other)
 
 
@@ -302,7 +311,8 @@ def _in_suit(
         return f"seat {turn.turn} " + (f"plays {turn.due}" if turn.due else "names a suit")
 
     left = cards_text(card for hand in game.hands for card in hand if card[1] == suit)
-    when = f"{_last_move(game)}, going {_way(order)}; {table_of(game)}; left of that suit: {left or 'none'}"
+    when = f"{_last_move(game)}, going {_way(order)}; {table_of(game)}"
+    when += f"; left of that suit: {left or 'none'}"
     return _row(when, words, right, other)
 
 
@@ -320,7 +330,8 @@ def _in_run(
         return f"seat {turn.turn} plays {turn.rank}{turn.suit or ''}" if turn else "the run stops"
 
     left = cards_text(c for hand in game.hands for c in hand if c[1] == card[1]) or "none"
-    when = f"{_last_move(game)}; {table_of(game)}; {game.round.turned} is turned; left of that suit: {left}"
+    when = f"{_last_move(game)}; {table_of(game)}; {game.round.turned} is turned"
+    when += f"; left of that suit: {left}"
     return _row(when, words, right, other)
 
 
@@ -361,7 +372,8 @@ def _broke(right: bool, other: bool, game: Game, seat: Seat) -> list[Row]:
 
 
 def _ending(right: str | None, other: str | None, game: Game, solvent: Seats) -> list[Row]:
-    when = f"round {game.round.number} is over; {table_of(game)}; {_stacks(game)}; {count(len(solvent), 'seat')} not broke"
+    when = f"round {game.round.number} is over; {table_of(game)}; {_stacks(game)}"
+    when += f"; {count(len(solvent), 'seat')} not broke"
     return _row(when, _yes, right, other)
 
 

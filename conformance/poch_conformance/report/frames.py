@@ -62,6 +62,15 @@ def frames_of(case: Case) -> list[Frame]:
     return frames
 
 
+def blamed_frame(case: Case, frames: Sequence[Frame]) -> int:
+    """The last, but a record may give the chips only long after the step that is to blame."""
+    failure, last = case.failure, len(frames) - 1
+    if not failure.step or case.steps[-1].veto:
+        return last
+    cited = (at for at, each in enumerate(frames) if failure.rule in (e.rule for e in each.lines))
+    return max(cited, default=last)
+
+
 def twin_scenes(case: Case) -> list[Scene]:
     """For a leak (2.13), the two deals, with the cards marked in which they differ."""
     twin = twin_of(case.failure)

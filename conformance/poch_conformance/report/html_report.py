@@ -15,7 +15,7 @@ from poch_conformance.protocol.rulesets import describe
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.report import markup, summary
 from poch_conformance.report.case import Case, safe
-from poch_conformance.report.frames import frames_of, parting_rows, twin_scenes
+from poch_conformance.report.frames import blamed_frame, frames_of, parting_rows, twin_scenes
 from poch_conformance.report.json_report import plain_sample
 from poch_conformance.report.last_rounds import twin_of
 from poch_conformance.report.pages import render_page
@@ -62,6 +62,7 @@ def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
         inline=markup.inline,
         link_rules=markup.link_rules,
         frames_of=frames_of,
+        blamed_frame=blamed_frame,
         twin_scenes=twin_scenes,
         parting_rows=parting_rows,
         raw_data=_raw_data,

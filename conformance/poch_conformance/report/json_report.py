@@ -91,7 +91,7 @@ def _failure(failure: Failure) -> dict[str, Any]:
 
 
 def _behaviour(does: Behaviour) -> dict[str, Any]:
-    return attrs.asdict(does) | {"rows": [row._asdict() for row in does.rows]}
+    return attrs.asdict(does, recurse=False) | {"rows": [row._asdict() for row in does.rows]}
 
 
 def plain_sample(failure: Failure) -> object:

@@ -14,6 +14,7 @@ from poch_conformance.report.standing import STANDING_WORDS, standings
 from poch_conformance.report.words import count, rule_ranges
 
 _LABEL_STYLES = {"expected": "bold green", "got": "bold red", "plays as if": "bold"}
+_LABEL_STYLES |= {"differs in": "bold", "- the rule": "green", "- the engine": "red"}
 _WITH_PATHS = ("replay", "saved as")  # these are copied, so they stay on one line
 _STATUS_STYLES = {"pass": "green", "fail": "red", "known": "yellow", "not-reached": "yellow"}
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red"}

@@ -1,11 +1,11 @@
-// Steps through each failure's frames. Without this script the page shows the last one.
+// Steps through each failure's frames. Without this script the page shows the blamed one.
 for (const player of document.querySelectorAll(".player")) {
   const frames = [...player.querySelectorAll(".frame")];
   const log = player.querySelector(".log");
   const entries = [...log.children];
   const buttons = player.querySelectorAll("button");
   const last = frames.length - 1;
-  let current = last;
+  let current = frames.findIndex((frame) => !frame.hidden);
 
   const target = (way) =>
     ({ first: 0, back: Math.max(current - 1, 0), on: Math.min(current + 1, last), last })[way];
@@ -42,7 +42,7 @@ for (const player of document.querySelectorAll(".player")) {
     entry.addEventListener("click", (event) => event.target.closest("a") || show(place)),
   );
   player.querySelector(".controls").hidden = false;
-  show(last);
+  show(current);
   new ResizeObserver(() => show(current)).observe(log);
 }
 
