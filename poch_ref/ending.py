@@ -63,18 +63,28 @@ def end_game(game: Game, rule: str) -> Game:
 
 
 def clear_board(game: Game, rule: str, into: Pool) -> Game:
+    """Move what is left on the board into one pool."""
+    return record(game, *leftovers(game, rule, into))
+
+
+def leftovers(game: Game, rule: str, into: Pool) -> list[Paid]:
     """7.2, 7.15: every pool of the board is emptied into this one."""
     pools = sorted(pool for pool in game.pools if pool not in ("house", into))
-    return record(game, *(Paid(rule, pool, into, game.pools[pool]) for pool in pools))
+    return [Paid(rule, pool, into, game.pools[pool]) for pool in pools]
 
 
 def split_board(game: Game) -> Game:
-    """7.14: the pools are heaped together, and shared by all seats, even those that sat out."""
+    """7.14: the pools are heaped together, and the heap is shared."""
     heap = game.table.board.stake_pool
     game = clear_board(game, "7.14", heap)
+    return record(game, *final_shares(game, heap))
+
+
+def final_shares(game: Game, heap: Pool) -> list[Paid]:
+    """7.14: all seats have a share, even those that sat out."""
     seats = seat_order(game.table.players, game.round.dealer)
     won = zip(seats, shares(game.pools.get(heap, 0), len(seats)), strict=True)
-    return record(game, *(Paid("7.14", heap, seat, share) for seat, share in won))
+    return [Paid("7.14", heap, seat, share) for seat, share in won]
 
 
 def richest_seats(game: Game) -> Seats:

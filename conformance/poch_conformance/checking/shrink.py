@@ -123,8 +123,7 @@ class Shrinker:
         again = list(self._shown_again.values())
         finding = attrs.evolve(self._finding, foretold=self._finding.foretold + len(again[1:]))
         if not finding.is_proved and not self._is_explained() and witness is not self._witness:
-            again = [*again[-_SMALLER_GAMES_WEIGHED:], witness]
-            finding.deviations = list(dict.fromkeys([*again, *finding.deviations]))
+            finding.smaller = [*again[-_SMALLER_GAMES_WEIGHED:], witness]
             finding.rule, finding.explanations = blamed_again(finding), []
         asked = self._task.rules
         needed = _fewest_differences(witness, asked, self._rules)

@@ -9,7 +9,7 @@ import attrs
 from poch_conformance.decisions.decision import Decision
 from poch_conformance.referee.coverage import opening_rule, ranking_rules, was_outbid
 from poch_conformance.referee.partings import Gap
-from poch_ref import Game, betting, dealing, pots, ranking, runs, sweepstake
+from poch_ref import Game, betting, dealing, ending, pots, ranking, runs, sweepstake
 from poch_ref.equipment import SUITS, Card, Pool, Seat, Seats
 from poch_ref.events import Anted, Contested, Moved, Paid
 from poch_ref.pots import Layer
@@ -121,6 +121,7 @@ def _other_winners(winners: Seats, gap: Gap, game: Game, seats: Seats) -> Iterat
     for seat in seats:
         if sharing := tuple(each for each in seats if (each in winners) != (each == seat)):
             yield sharing
+            yield tuple(sorted(sharing, key=lambda each: each not in winners))
     yield from (seats, winners[::-1], tuple(sorted(winners)))
 
 
@@ -198,6 +199,8 @@ def _winnings_rules(
 ) -> Iterator[str]:
     if len(won) > 1:
         yield from ("4.11", "4.10") if contest.chips % len(won) else ("4.10",)
+    elif any(each.source in contest.seats and each.chips < 0 for each in others):
+        yield "4.10"  # a beaten seat has a share
     yield from (contest.rule, *(e.rule for e in game.events if isinstance(e, Contested)))
     yield from _stakes_rules(game, contest.winners[0])
 
@@ -268,6 +271,18 @@ def _going_out_rules(paid: list[Paid], others: list[Paid], game: Game, seat: Sea
         yield "6.25"
 
 
+def _other_leftovers(paid: list[Paid], gap: Gap, *_: object) -> Iterator[list[Paid]]:
+    yield [each for each in paid if each.source not in gap.pools]
+
+
+def _other_final_shares(won: list[Paid], gap: Gap, game: Game, heap: Pool) -> Iterator[list[Paid]]:
+    """Even shares, among fewer seats or with the odd chips elsewhere."""
+    shares = {e.target: e.chips + gap.seats.get(int(e.target), 0) for e in won}
+    taken = [chips for chips in shares.values() if chips]
+    if max(taken, default=0) - min(taken, default=0) <= 1 and min(shares.values()) >= 0:
+        yield [Paid("7.14", heap, seat, chips) for seat, chips in shares.items()]
+
+
 def _other_suits(trump: str, gap: Gap, game: Game, turned: Card) -> str:
     return SUITS
 
@@ -298,5 +313,12 @@ OF_CHIPS = [
             runs.stop_payments, _stop_rules, _other_stop_payments, _loose_payments, is_habit=True
         ),
         Decision(runs.going_out_payments, _going_out_rules, _other_going_out, _loose_payments),
+        Decision(ending.leftovers, lambda paid, other, game, rule, into: [rule], _other_leftovers),
+        Decision(
+            ending.final_shares,
+            lambda *_: ["7.14"],
+            _other_final_shares,
+            lambda won, gap, game, heap: [[*won, *_making_up(gap, heap, "7.14")]],
+        ),
     )
 ]

@@ -10,15 +10,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from poch_conformance.decisions.decision import Decision
-from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.finding import EXAMINED, Finding
 from poch_conformance.diagnosis.repairs import EXACT, Repair, repairs_of, suspects_of
 from poch_conformance.referee.evidence import Deviation, Evidence, Group
-from poch_conformance.referee.partings import AT_ILLEGAL_MOVE, BrokenLaw, Crash
+from poch_conformance.referee.partings import AT_ILLEGAL_MOVE, BrokenLaw, Crash, WrongOrder
 from poch_ref import RuleSet
 
 Weights = dict[Deviation, float]  # for how many wrong replies each one stands
 
-_EXAMINED = 48  # wrong replies, or one for each group if that is more
 _AS_MANY = 0.85  # of what the best rule mends, for another to be its equal
 _ROUNDS_TO_STAND = 4  # with exact repairs, before chance is ruled out
 _LEAST_LIKELIHOOD = 0.2  # of the blamed rule's, for another to be a candidate
@@ -53,7 +52,7 @@ def blame(rules: RuleSet | None, evidence: Evidence, favoured: str | None = None
 
 
 def _sample(groups: Sequence[Group]) -> Weights:
-    most = max(1, _EXAMINED // max(1, len(groups)))
+    most = max(1, EXAMINED // max(1, len(groups)))
     samples = ((group, group.kept[:most]) for group in groups)
     return {each: group.count / len(sample) for group, sample in samples for each in sample}
 
@@ -164,7 +163,7 @@ def _could_cause(finding: Finding, deviation: Deviation, *, exactly: bool = Fals
         return False
     if finding.rule in _OF_LISTS:
         return deviation.kind[0] == "legal"
-    own = finding.deviations[:_EXAMINED]
+    own = finding.examined
     rules = {finding.rule, *(repairs_of(each)[0].rules[0] for each in own if _is_plain(each))}
     if isinstance(own[0].parting, BrokenLaw):
         rules |= _likelihoods(dict.fromkeys(own, 1), finding.checks).keys()
@@ -189,7 +188,7 @@ def cause_of(rule: str, deviations: Sequence[Deviation]) -> Cause:
     """If no decision mends them, the replies speak for themselves."""
     mended = defaultdict[Decision | None, dict[Deviation, list[Repair]]](dict)
     named = set()
-    for deviation in deviations[:_EXAMINED]:
+    for deviation in deviations[:EXAMINED]:
         for each in repairs_of(deviation):
             mended[each.decision].setdefault(deviation, []).append(each)
             named |= {each.decision} if rule in each.rules else set()
@@ -202,8 +201,8 @@ def cause_of(rule: str, deviations: Sequence[Deviation]) -> Cause:
 
 
 def blamed_again(finding: Finding) -> str:
-    """The rule, once further replies of the same fault have been put in front of its own."""
-    own = finding.deviations[:_EXAMINED]
+    """The rule, now that smaller games have shown the same fault."""
+    own = finding.examined
     if isinstance(own[0].parting, BrokenLaw | Crash):
         return finding.rule
     return _likeliest(
@@ -213,7 +212,7 @@ def blamed_again(finding: Finding) -> str:
 
 def candidates(finding: Finding) -> list[str]:
     """The other rules that could be to blame, the likeliest first."""
-    own = finding.deviations[:_EXAMINED]
+    own = finding.examined
     if finding.is_proved or isinstance(own[0].parting, Crash):
         return []
     weights = dict.fromkeys(own, max(1, finding.count / len(own)))
@@ -222,6 +221,8 @@ def candidates(finding: Finding) -> list[str]:
     likely = sorted(
         (r for r, n in likelihoods.items() if n >= least), key=lambda r: -likelihoods[r]
     )
+    if all(isinstance(each.parting, WrongOrder) for each in own):
+        likely.append("9.9")  # it was never seen in play, so it may lie in `rank` alone
     named = [d.rule(finding.rules) for e in finding.explanations for d in e if finding.rules]
     return [rule for rule in dict.fromkeys((*named, *likely)) if rule != finding.rule]
 
@@ -230,7 +231,7 @@ def involved(finding: Finding) -> set[str]:
     """The rules that must not pass, since one of these wrong replies may be their doing."""
     if finding.is_proved:
         return set()
-    own = finding.deviations[:_EXAMINED]
+    own = finding.examined
     rules = {rule for each in (*own, *finding.consequences) for rule in _likely_rules(each)}
     in_common = set.intersection(*({*_every_rule(each)} for each in own))
     return rules if _stands(finding.rule, own) else rules | in_common

@@ -12,6 +12,7 @@ from poch_ref import RuleSet
 
 # An explanation is chosen among hundreds, so one of them may well fit a few rounds by chance.
 ROUNDS_TO_PROVE = 5
+EXAMINED = 48  # wrong replies, to find the rule that is to blame
 
 Explanation = tuple[Difference, ...]  # several, if it takes them all to make the one fault
 
@@ -30,9 +31,14 @@ class Finding:
     checks: Counter[str]  # how often each rule was seen to hold
     governed_by: frozenset[str] = frozenset()
     consequences: list[Deviation] = attrs.Factory(list)  # others, that may merely follow from it
+    smaller: list[Deviation] = attrs.Factory(list)  # the same fault, in games cut down from these
     explanations: list[Explanation] = attrs.Factory(list)  # the simplest first
     are_alike: bool = True  # no game was found that tells the explanations apart
     foretold: int = 0  # further rounds, played later, that bore the first one out
+
+    @property
+    def examined(self) -> list[Deviation]:
+        return list(dict.fromkeys([*self.smaller, *self.deviations]))[:EXAMINED]
 
     @property
     def marks(self) -> frozenset[str]:

@@ -10,7 +10,7 @@ from poch_conformance.protocol.notation import move_text
 from poch_ref import Bet, Bets, Game, Move
 from poch_ref.equipment import SUITS
 from poch_ref.limits import ceilings, least_bet
-from poch_ref.state import Betting
+from poch_ref.state import Betting, changed
 
 
 class Probe(NamedTuple):
@@ -52,6 +52,11 @@ def near_misses(game: Game, random: Random) -> Iterator[Probe]:
         yield Probe("pass in the play-out", seat, "pass")
         for card in random.sample(game.hands[seat], min(len(game.hands[seat]), 3)):
             yield Probe("a card that is not due", seat, f"play {card}")
+        with_the_pack = changed(game, hands=(game.pack,) * game.table.players)
+        if due := logic_of(game.table.rules).legal_moves(with_the_pack):
+            yield Probe(
+                "a card that would do, if it were held", seat, move_text(random.choice(due))
+            )
         if game.table.rules.play_out == "suits":
             yield Probe("a suit that is not open", seat, f"suit {random.choice(SUITS)}")
 

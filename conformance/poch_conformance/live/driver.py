@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import islice
 
+import attrs
+
 from poch_conformance.generate.deal_builders import THEMES, build_deal
 from poch_conformance.generate.driver import Driver
 from poch_conformance.generate.illegal_amounts import IllegalAmounts, position
@@ -26,8 +28,8 @@ _BLIND_REQUESTS = 120
 _WITH_ABSENTEES = 0.05  # the least chance of illegal moves in a round that a seat sits out
 _FIRST_TRIES, _PATIENCE = 2, 12  # games declined in a row, before a table is given up
 _SHORT_LIST = 12  # more legal moves than this in the betting: the engine lists every bet
-_REQUESTS_PER_AMOUNT = 300  # each kind of position gets one illegal amount in so many requests
-_AMOUNTS_AT_ONCE = 3
+_REQUESTS_PER_TRY = 300  # each kind of position gets one illegal move in so many requests
+_TRIES_AT_ONCE = 3
 
 
 class CheckDriver(Driver):
@@ -43,7 +45,7 @@ class CheckDriver(Driver):
         self._declined: Counter[int] = Counter()  # in a row, by table
         self._lists_every_bet: bool | None = None
         self.amounts = IllegalAmounts(session.logic.veto)
-        self._amounts_tried = Counter[Hashable]()  # by kind of position
+        self._tries = Counter[Hashable]()  # by kind of position
         self._first = session.link.sent
 
     def takes_large_stacks(self) -> bool:
@@ -112,7 +114,7 @@ class CheckDriver(Driver):
             return False
         moves, sent = session.logic.legal_moves(game), session.link.sent
         probing = plan.probing or (len(game.round.seats) < game.table.players) * _WITH_ABSENTEES
-        if probing and self.random.random() < probing:
+        if (probing and self.random.random() < probing) or self._is_seldom_probed(game):
             self._probe(game, moves)
         if isinstance(game.stage, Betting) and not referee.found and session.game is game:
             self._probe_amounts(game, game.stage)
@@ -165,13 +167,23 @@ class CheckDriver(Driver):
         if compares and (request := rank_request(self.session, ["sets"], random)):
             self.session.ask(request)
 
+    def _is_seldom_probed(self, game: Game) -> bool:
+        """In the play-out, a rare duty such as the opening gets as many tries as a common one."""
+        if game.phase != "play":
+            return False
+        duty = tuple(map(bool, attrs.astuple(game.stage)[1:]))
+        return self._takes_a_try(duty)
+
+    def _takes_a_try(self, place: Hashable) -> bool:
+        is_due = self._tries[place] <= (self.session.link.sent - self._first) / _REQUESTS_PER_TRY
+        self._tries[place] += _TRIES_AT_ONCE * is_due
+        return is_due
+
     def _probe_amounts(self, game: Game, betting: Betting) -> None:
         """Rare positions get as many tries as common ones, whatever the game is played for."""
-        place, sent = position(game, betting), self.session.link.sent - self._first
-        if self._amounts_tried[place] > sent / _REQUESTS_PER_AMOUNT:
+        if not self._takes_a_try(position(game, betting)):
             return
-        self._amounts_tried[place] += _AMOUNTS_AT_ONCE
-        for probe in islice(self.amounts.least_tried(game, betting, self.random), _AMOUNTS_AT_ONCE):
+        for probe in islice(self.amounts.least_tried(game, betting, self.random), _TRIES_AT_ONCE):
             if not self.hazards.avoids([probe.mistake], self.random):
                 refused = self.send_if_illegal(probe)
                 self.hazards.note([probe.mistake], wrong=not refused)

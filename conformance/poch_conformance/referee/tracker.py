@@ -140,7 +140,8 @@ class Tracker:
             deal = DEAL_RULES[game.table.rules.deal]
             self.met += ("1.6", deal, turned_rule(game), *pack_rules(game))
             wrong, passage = judge_cards(game, exchange, self._evidence)
-            faults += (WrongReply(e, passage) for e in wrong if e.fault.rules != ("8.2",))
+            follows = bool(faults)  # from a wrong dealer
+            faults += (WrongReply(e, passage, follows) for e in wrong if e.fault.rules != ("8.2",))
             impossible = [each.fault for each in wrong]
         elif fault := unsupplied(request.hands, request.turned, dealt.hands, dealt.turned):
             faults.append(WrongReply(WrongCards(game, fault)))

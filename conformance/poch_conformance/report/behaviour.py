@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from poch_conformance.diagnosis.blame import cause_of
-from poch_conformance.diagnosis.finding import Finding
-from poch_conformance.diagnosis.repairs import Repair, beneath
+from poch_conformance.diagnosis.finding import EXAMINED, Finding
+from poch_conformance.diagnosis.repairs import EXACT, Repair, beneath, repairs_of
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.protocol.messages import MoveRequest, State
 from poch_conformance.protocol.notation import move_text, state_of
@@ -31,7 +31,6 @@ from poch_ref import Game
 from poch_ref.events import Moved, Noted
 
 _ROWS_SHOWN = 5
-_REPLIES_TOLD = 48
 _LEAST_MENDED = 0.6  # of the wrong replies, for a decision to be named
 _GAMES_FOR_A_PATTERN = 6
 _QUESTIONS = {
@@ -52,15 +51,13 @@ _QUESTIONS = {
 
 def behaviour_of(finding: Finding, witness: Deviation) -> Behaviour | None:
     """None where the failure's own message says all that is known."""
-    own = [
-        e
-        for e in dict.fromkeys([witness, *finding.deviations[:_REPLIES_TOLD]])
-        if _question(e.parting)
-    ]
+    replies = dict.fromkeys([witness, *finding.deviations[:EXAMINED]])
+    own = [each for each in replies if _question(each.parting)]
     if not own:
         return None
     own[1:] = sorted(own[1:], key=size_of)
     decision, repairs = cause_of(finding.rule, own)
+    repairs = {each: found for each, found in repairs.items() if _is_singled_out(each, found[0])}
     if decision and len(repairs) >= _LEAST_MENDED * len(own):
         question, rows = QUESTIONS[decision.function].text, _of_repairs(repairs, finding.rule)
         shown = len(repairs)
@@ -78,14 +75,21 @@ def _question(parting: Parting) -> str:
     return _QUESTIONS.get(getattr(parting, "aspect", getattr(parting, "answer", type(parting))), "")
 
 
+def _is_singled_out(deviation: Deviation, repair: Repair) -> bool:
+    """An answer that was cut to fit tells nothing, if another decision can be made to fit too."""
+    mending = {each.decision for each in repairs_of(deviation) if each.decision}
+    return repair.strength == EXACT or len(mending) == 1
+
+
 def _of_repairs(repairs: dict[Deviation, list[Repair]], rule: str) -> list[Row]:
-    """Several answers may mend one reply. Such a reply is told only if there is no other."""
+    """If several answers mend a reply, the engine's is not known: the reply stands for it."""
     sure, unsure = list[Row](), list[Row]()
-    for found in repairs.values():
+    for deviation, found in repairs.items():
         found = [each for each in found if rule in each.rules] or found
-        ways = {_rows_of(each): None for each in found}
-        (sure if len(ways) == 1 else unsure).extend(next(iter(ways)))
-    return sure or [row._replace(engine=f"{row.engine} (or to the same effect)") for row in unsure]
+        rows, *others = dict.fromkeys(map(_rows_of, found))
+        sure += () if others else rows
+        unsure.append(_row(beneath(deviation.parting)))
+    return sure or unsure
 
 
 def _rows_of(repair: Repair) -> tuple[Row, ...]:

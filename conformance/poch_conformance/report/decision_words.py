@@ -251,6 +251,20 @@ def _payments(right: list[Paid], other: list[Paid], game: Game, seat: Seat) -> I
         )
 
 
+def _leftovers(right: list[Paid], other: list[Paid], game: Game, *_: object) -> list[Row]:
+    when = f"round {game.round.number} is over; pools: {pool_list(game.pools)}"
+    return _row(when, lambda paid: listed(str(e.source) for e in paid) or "none", right, other)
+
+
+def _final_shares(right: list[Paid], other: list[Paid], game: Game, heap: Pool) -> list[Row]:
+    def words(payments: list[Paid]) -> str:
+        net = _net(payments)
+        return ", ".join(f"{net[seat]} to seat {seat}" for seat in range(game.table.players))
+
+    when = f"{count(game.pools.get(heap, 0), 'chip')} are left; {table_of(game)}; {_stacks(game)}"
+    return _row(when, words, right, other)
+
+
 def _first_order(right: Seats, other: Seats, game: Game) -> list[Row]:
     return _row(
         f"{table_of(game)}, in round {game.round.number}; {_stacks(game)}", _order, right, other
@@ -391,6 +405,8 @@ QUESTIONS: dict[Function, Question] = {
     pots.gleich_winner: Question("who takes gleich", _gleich),
     runs.stop_payments: Question("what is given to the seat that ends a run", _payments),
     runs.going_out_payments: Question("what is given to the seat that goes out", _payments),
+    ending.leftovers: Question("which pools are cleared from the board", _leftovers),
+    ending.final_shares: Question("how the chips left on the board are shared", _final_shares),
     betting.speaking_order: Question("in which order the seats speak at first", _first_order),
     betting.pass_kind: Question("whether a seat that passes stays in", _pass),
     betting.due_after_bet: Question("who has a turn after a bet", _later_order),
