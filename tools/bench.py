@@ -40,7 +40,7 @@ Figures = Iterator[tuple[str, float]]
 _STARTS = 4
 
 
-class Row(NamedTuple):
+class Figure(NamedTuple):
     what: str
     ours: float
     yardstick: str
@@ -108,9 +108,9 @@ def medians(figures: Figures) -> dict[str, float]:
     return {name: median(each) for name, each in taken.items()}
 
 
-def rows(got: Mapping[str, float], effort: Effort) -> Iterator[Row]:
-    def row(what: str, ours: str, yardstick: str, theirs: str, **target: float) -> Row:
-        return Row(what, got[ours], yardstick, got[theirs], **target)
+def rows(got: Mapping[str, float], effort: Effort) -> Iterator[Figure]:
+    def row(what: str, ours: str, yardstick: str, theirs: str, **target: float) -> Figure:
+        return Figure(what, got[ours], yardstick, got[theirs], **target)
 
     for base in BASES:
         yield row(f"reference, {base}, decisions/s", base, "rlcard", "rlcard", least=1)

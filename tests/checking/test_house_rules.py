@@ -39,7 +39,7 @@ def test_a_house_rule_is_held_to_exactly(name):
     declared = with_house_rules(plain, [name])
     result = check(Engine(declared), seed=1, requests=500)
     assert result.passed and name in headline(result) and name in to_badge(result)
-    (undeclared,) = check(Engine(plain, plays=declared), seed=1, requests=1500).failures
+    (undeclared,) = check(Engine(plain, plays=declared), seed=1, requests=2000).failures
     assert (undeclared.rule, undeclared.house_rule) == (KNOWN[name].rule, name)
     if name != "bank-is-shared-unevenly":  # 1.8 allows any stacks, so nothing explains them
         (unplayed,) = check(Engine(declared, plays=plain), seed=1, requests=3000).failures

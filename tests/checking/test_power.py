@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from poch_conformance import check
-from poch_conformance.diagnosis import differences
+from poch_conformance.diagnosis import explaining
 from poch_conformance.misreadings.engine import ReferenceAdapter
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.named_rule_sets import NAMED
@@ -92,7 +92,10 @@ def test_a_fault_is_blamed_on_its_own_rule_and_fails_again(name):
 )
 def test_a_fault_that_is_not_catalogued_is_blamed_too(monkeypatch, name, rule, habits):
     engine = misread(name, **habits)
-    monkeypatch.setattr(differences, "known_misreadings", dict)
+    near = explaining.differences_near
+    monkeypatch.setattr(
+        explaining, "differences_near", lambda *given: (e for e in near(*given) if not e.misreading)
+    )
     assert blamed(check(engine, seed=1, requests=4000)) == [rule]
 
 

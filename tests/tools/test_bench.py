@@ -3,7 +3,7 @@ from collections import defaultdict
 from itertools import islice
 
 import pytest
-from bench import FULL, Row, medians, rows
+from bench import FULL, Figure, medians, rows
 from benchmark import rates
 from benchmark.commands import judged, timed
 from benchmark.transcripts import write_games
@@ -58,7 +58,7 @@ def test_a_command_that_fails_is_not_timed(tmp_path):
     ],
 )
 def test_a_row_says_whether_its_target_is_met(ours, bounds, outcome):
-    assert str(Row("ours", ours, "theirs", 10, **bounds)).endswith(f"| {outcome} |")
+    assert str(Figure("ours", ours, "theirs", 10, **bounds)).endswith(f"| {outcome} |")
 
 
 def test_each_row_compares_medians():

@@ -14,6 +14,7 @@ from poch_conformance.report.frames import blamed_frame, frames_of
 from poch_conformance.report.json_report import to_json
 from poch_conformance.report.terminal import failure_text
 from poch_ref import RuleSet, betting, dealing, runs, setup, suits, sweepstake
+from poch_ref.events import Paid
 from poch_ref.options import BASES
 from poch_ref.state import take_pool
 from support.computer_players import app_log, write_records
@@ -22,13 +23,13 @@ from support.faults import Faulty
 
 TRANSCRIPTS = Path(__file__).parents[2] / "conformance/examples/transcripts"
 BOXED, HISTORIC, MODERN = (BASES[name] for name in ("boxed", "historic", "modern"))
+ON_CREDIT = RuleSet.of("historic", debt=True)
 PAPERGAMES = {
     "opening": "pass-checks",
     "walkover": True,
     "raise_step": "one",
     "max_stake": 4,
     "short_stack": "must-pass",
-    "rounds": 6,
 }
 
 
@@ -50,9 +51,13 @@ def test_two_replies_prove_nothing_but_twenty_do():
     assert (deal["house_rule"], deal["fits"]) == ("deal-starts-at-seat-0", [])
     assert tie["rule"] == "4.6" and not {"explanation", "option", "house_rule"} & tie.keys()
     assert "all 2 wrong replies" in tie["fits"][0]
-    assert tie["candidates"] and all(result.rules[e].status != "pass" for e in tie["candidates"])
+    assert tie["does"]["question"] == "whose hand wins the showdown"
+    assert [(e["rule"], e["engine"]) for e in tie["does"]["rows"]] == [
+        ("seat 3", "seat 1"),
+        ("seat 3", "seat 0"),
+    ]
     text = " ".join(failure_text(result.failures[1]).split())
-    assert "not proved" in text and "do not single out this rule" in text
+    assert "not proved" in text and "plays as if" not in text
 
 
 def test_one_mistyped_card_gets_no_house_rule(tmp_path):
@@ -121,32 +126,32 @@ def test_taking_all_the_pools_is_one_fault_and_is_told_pool_by_pool():
     assert all("pool holds" in row.when and row.rule == "gives 0" for row in fault.does.rows)
 
 
-def test_one_chip_too_many_is_shown_in_rows():
-    def one_more(ref, game, seat):
+def test_a_payment_that_no_reading_gives_is_shown_in_rows():
+    def squared(ref, game, seat):
         others = game.round.clockwise_from(seat)[1:]
-        return [runs.pay_up(game, "6.26", s, seat, len(game.hands[s]) + 1) for s in others]
+        return [Paid("6.26", s, seat, len(game.hands[s]) ** 2) for s in others]
 
-    engine = Faulty(BOXED, uncatalogued(runs.going_out_payments, one_more))
+    engine = Faulty(ON_CREDIT, uncatalogued(runs.going_out_payments, squared))
     (fault,) = faults(check(engine, seed=1, requests=2000))
     assert fault.rule == "6.26" and len(fault.does.rows) > 2
     for row in fault.does.rows:
         cards = int(row.when.split()[3])  # "seat 1 has 3 cards"
-        assert (row.rule, row.engine) == (f"gives {cards}", f"gives {cards + 1}")
+        assert (row.rule, row.engine) == (f"gives {cards}", f"gives {cards**2}")
 
 
 def test_a_wrong_pack_at_one_table_is_not_taken_for_an_option():
     def too_large_at_seven(ref, rules, players):
         return "french-52" if players == 7 else ref(rules, players)
 
-    engine = Faulty(HISTORIC, uncatalogued(setup.pack_name, too_large_at_seven))
+    rules = RuleSet.of("historic", pack="smallest-french")
+    engine = Faulty(rules, uncatalogued(setup.pack_name, too_large_at_seven), players=(4, 7))
     result = check(engine, seed=1, requests=4000)
     assert [(each.rule, each.option) for each in faults(result)] == [("1.4", None)]
-    assert result.closest[0].rules == HISTORIC
+    assert (result.closest[0].rules.pack, result.closest[0].unexplained) == (rules.pack, ())
 
 
 def test_an_option_that_fits_only_with_house_rules_is_proposed_with_them():
-    on_credit = RuleSet.of("historic", debt=True)
-    plays = with_house_rules(on_credit, ["no-bet-on-credit", "no-call-on-credit"])
+    plays = with_house_rules(ON_CREDIT, ["no-bet-on-credit", "no-call-on-credit"])
     engine = Faulty(HISTORIC, plays=plays)
     (closest,) = check(engine, seed=1, requests=8000).closest
     assert closest.unexplained == ()
@@ -183,7 +188,7 @@ def test_a_wrong_trump_is_one_fault_although_it_shows_in_two_parts_of_the_round(
 
 def test_records_with_three_faults_blame_no_other_rule(tmp_path):
     broken = misreadings("marriage-in-any-suit", "outbid-seat-is-out", "one-chip-from-each-seat")
-    games = app_log(HISTORIC, broken, games=16)
+    games = app_log(BOXED, broken, games=16)
     result = audit(write_records(tmp_path / "games.jsonl", games))
     assert [each.rule for each in faults(result)] == ["3.3", "5.13", "6.26"]
 

@@ -108,8 +108,9 @@ def test_what_came_before_the_damage_is_judged(faulty, game):
     assert found(audit(saved(*faulty, '{"id": 9, "op": "mo', *game))) == [("9.5", 1)]
     second = DEAL | {"hands": DEAL["hands"][::-1]}
     longer = WRONG | {"steps": [*WRONG["steps"], second, "1: bet 1", "0: psas", "1: play 7d"]}
-    assert found(audit(saved(longer))) == [("6.26", 1)]
-    assert found(audit(saved(RIGHT, json.dumps(longer)[:-20], RIGHT))) == [("6.26", 1)]
+    for lines in ([longer], [RIGHT, json.dumps(longer)[:-20], RIGHT]):
+        (failure,) = audit(saved(*lines)).failures
+        assert failure.count == 1 and "6.26" in (failure.rule, *failure.candidates)
 
 
 def test_an_expect_before_a_bad_step_is_not_held_against_the_end_of_the_round():

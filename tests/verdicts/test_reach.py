@@ -27,7 +27,7 @@ def test_a_fault_is_found_and_blamed(name, rule, requests):
 def test_a_fault_in_the_engines_own_first_dealer_is_called_that(name):
     failures = check(FAR_FAULTS[name](), seed=1, requests=2500, search="directed").failures
     assert failures and {each.rule for each in failures} <= {"2.9", "5.1", "7.9"}
-    assert failures[0].message.endswith("only when `new` names no `dealer`")
+    assert any(each.message.endswith("only when `new` names no `dealer`") for each in failures)
     assert not any(each.explanation or each.option for each in failures)
 
 

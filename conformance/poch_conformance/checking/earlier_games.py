@@ -99,7 +99,7 @@ class CleanStart:
         if not again.found and again.faithful and not chose:
             return True
         if again.found and len(witness.game) == 1:
-            return again.found.game[-1].reply != witness.game[-1].reply or self._has_changed(first)
+            return state_in(again.found.game[-1].reply) != state or self._has_changed(first)
         return self._has_changed(first, limit)
 
     def _has_changed(self, first: Deviation, limit: float = math.inf) -> bool:
@@ -149,7 +149,7 @@ def _untidy_game(session: Session, players: int) -> GameScript:
     """One that supplies all that it can, and is broken off after the deal."""
     stacks = build_stacks(session.rules, players, "modest", session.random)
     pools = build_pools(session.rules, "carried", session.random)
-    new = NewRequest(players, stacks=stacks, pools=pools, dealer=players - 1)
+    new = NewRequest(players, seed=0, stacks=stacks, pools=pools, dealer=players - 1)
     return GameScript(new, (Action("deal", DealRequest()),))
 
 

@@ -17,7 +17,7 @@ from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
 
 _EXCHANGES_READ = 80
-_PARTINGS_BORNE = 3  # replies that no rule set gives, before options are given up as the cause
+_PARTINGS_BORNE = 1  # replies that no rule set gives, before options are given up as the cause
 
 
 def fitting_options(played: RuleSet, wrong: Sequence[Deviation]) -> RuleSet:

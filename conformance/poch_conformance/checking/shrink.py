@@ -11,9 +11,9 @@ import msgspec
 from poch_conformance.checking.earlier_games import CleanStart, whole_games
 from poch_conformance.checking.smaller_games import edits, without_asides
 from poch_conformance.checking.survey import Task
-from poch_conformance.diagnosis.blame import blamed_again
 from poch_conformance.diagnosis.differences import explains
 from poch_conformance.diagnosis.finding import Finding
+from poch_conformance.diagnosis.naming import rule_of
 from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.generate.game_script import GameScript
 from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
@@ -37,7 +37,7 @@ from poch_conformance.protocol.messages import (
 )
 from poch_conformance.protocol.rulesets import option_line
 from poch_conformance.referee.evidence import Deviation
-from poch_conformance.referee.partings import Crash, WrongCards
+from poch_conformance.referee.partings import BrokenLaw, Crash, WrongCards
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure
 from poch_conformance.report.failures import failure_of
@@ -124,7 +124,9 @@ class Shrinker:
         finding = attrs.evolve(self._finding, foretold=self._finding.foretold + len(again[1:]))
         if not finding.is_proved and not self._is_explained() and witness is not self._witness:
             finding.smaller = [*again[-_SMALLER_GAMES_WEIGHED:], witness]
-            finding.rule, finding.explanations = blamed_again(finding), []
+            finding.explanations = []
+        if again and not isinstance(witness.parting, BrokenLaw | Crash):
+            finding.rule = rule_of(finding)
         asked = self._task.rules
         needed = _fewest_differences(witness, asked, self._rules)
         behind = tuple(

@@ -57,21 +57,22 @@ def _ante_rules(antes: list[Anted], others: list[Anted], game: Game) -> Iterator
 def _prizes_moved(prizes: list[Paid], gap: Gap, game: Game, pools: int) -> Iterator[list[Paid]]:
     """Each way to give so many pools to other seats, or to nobody, that makes up for the gap."""
     takers = {prize.source: prize.target for prize in prizes}
+    seats = {*gap.seats, *(taker for pool, taker in takers.items() if pool in gap.pools)}
     moves = [
         (pool, taker)
         for pool in game.pools.keys() - {"house"}
-        for taker in {*gap.seats, *takers.values(), None} - {takers.get(pool)}
-        if gap.seats.get(takers.get(pool, -1), 0) or taker in gap.seats  # type: ignore[arg-type]
+        if pool in gap.pools or takers.get(pool) in gap.seats
+        for taker in {*seats, None} - {takers.get(pool)}
     ]
-    for chosen in (
-        combinations(sorted(moves, key=str), pools) if len(gap.seats) <= 2 * pools else ()
-    ):
+    if len(gap.seats) > 2 * pools:
+        return
+    for chosen in combinations(sorted(moves, key=str), pools):
         change = Counter[object]()
         for pool, taker in chosen:
             change[taker] += game.pools[pool]
             change[takers.get(pool)] -= game.pools[pool]
         fits = {seat: n for seat, n in change.items() if n and seat is not None} == gap.seats
-        if fits and len(new := dict(chosen)) == pools:
+        if fits and len(new := dict(chosen)) == pools and gap.pools.keys() <= new.keys():
             kept = [prize for prize in prizes if prize.source not in new]
             yield kept + [take_pool(game, "", p, s) for p, s in new.items() if s is not None]
 
@@ -148,15 +149,20 @@ def _stakes_rules(game: Game, winner: Seat) -> Iterator[str]:
 
 
 def _other_layers(
-    layers: list[Layer], gap: Gap, game: Game, still_in: Seats, stakes: object
+    layers: list[Layer], gap: Gap, game: Game, still_in: Seats, stakes: tuple[int, ...]
 ) -> Iterator[list[Layer]]:
     yield []
     for at, layer in enumerate(layers):
         before, after = layers[:at], layers[at + 1 :]
         yield before + after
+        yield [*before, Layer(layer.chips + _beside_stakes(game, stakes), layer.seats), *after]
         for seat in still_in:
             if seats := tuple(s for s in still_in if (s in layer.seats) != (s == seat)):
                 yield [*before, Layer(layer.chips, seats), *after]
+
+
+def _beside_stakes(game: Game, stakes: tuple[int, ...]) -> int:
+    return game.pools.get(game.table.board.stake_pool, 0) - sum(stakes)
 
 
 def _loose_layers(layers: list[Layer], gap: Gap, *_: object) -> Iterator[list[Layer]]:
@@ -172,9 +178,8 @@ def _loose_layers(layers: list[Layer], gap: Gap, *_: object) -> Iterator[list[La
 def _layer_rules(
     layers: list[Layer], others: list[Layer], game: Game, still_in: Seats, stakes: tuple[int, ...]
 ) -> Iterator[str]:
-    beside_stakes = game.pools.get(game.table.board.stake_pool, 0) - sum(stakes)
     moved = sum(each.chips for each in others) - sum(each.chips for each in layers)
-    yield from ["5.27"] if 0 < moved == beside_stakes else []
+    yield from ["5.27"] if 0 < moved == _beside_stakes(game, stakes) else []
     yield from ("5.25" if len(each.seats) > 1 else "5.26" for each in layers if each not in others)
     yield "5.25"
 

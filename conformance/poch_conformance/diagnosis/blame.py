@@ -12,8 +12,15 @@ from typing import NamedTuple
 from poch_conformance.decisions.decision import Decision
 from poch_conformance.diagnosis.finding import EXAMINED, Finding
 from poch_conformance.diagnosis.repairs import EXACT, Repair, repairs_of, suspects_of
+from poch_conformance.protocol.messages import DealRequest
 from poch_conformance.referee.evidence import Deviation, Evidence, Group
-from poch_conformance.referee.partings import AT_ILLEGAL_MOVE, BrokenLaw, Crash, WrongOrder
+from poch_conformance.referee.partings import (
+    AT_ILLEGAL_MOVE,
+    BrokenLaw,
+    Crash,
+    WrongCards,
+    WrongOrder,
+)
 from poch_ref import RuleSet
 
 Weights = dict[Deviation, float]  # for how many wrong replies each one stands
@@ -22,6 +29,7 @@ _AS_MANY = 0.85  # of what the best rule mends, for another to be its equal
 _ROUNDS_TO_STAND = 4  # with exact repairs, before chance is ruled out
 _LEAST_LIKELIHOOD = 0.2  # of the blamed rule's, for another to be a candidate
 _OF_LISTS = ("8.4", "8.5", "8.6")
+_OF_COMPARISONS = ("8.8", "8.9")
 
 
 def blame(rules: RuleSet | None, evidence: Evidence, favoured: str | None = None) -> list[Finding]:
@@ -95,11 +103,12 @@ def _likelihoods(weights: Mapping[Deviation, float], checks: Counter[str]) -> di
             wrong[rule] += round(weight)
             first[rule] += any(e.rules[0] == rule and e.strength == strength for e in repairs)
     most = max(mended.values())
+    # In a round or two, any rare rule may be a mere bystander.
+    trust = min(1, (len({each.round_key for each in weights}) - 1) / _ROUNDS_TO_STAND)
     return {
         rule: mended[rule]
         * (2 + first[rule] / len(weights))
-        * wrong[rule]
-        / (wrong[rule] + checks[rule])
+        * (wrong[rule] / (wrong[rule] + checks[rule])) ** trust
         for rule in mended
         if mended[rule] >= _AS_MANY * most
     }
@@ -163,13 +172,24 @@ def _could_cause(finding: Finding, deviation: Deviation, *, exactly: bool = Fals
         return False
     if finding.rule in _OF_LISTS:
         return deviation.kind[0] == "legal"
+    if finding.rule == "8.7":
+        return deviation.kind[0] == "turn"
+    if finding.rule in _OF_COMPARISONS:
+        return any(rule[0] == "4" for rule in _every_rule(deviation))
     own = finding.examined
+    if isinstance(own[0].parting, WrongCards) and _has_supplied_cards(deviation):
+        return True  # the engine was given cards that it would not have dealt
     rules = {finding.rule, *(repairs_of(each)[0].rules[0] for each in own if _is_plain(each))}
     if isinstance(own[0].parting, BrokenLaw):
         rules |= _likelihoods(dict.fromkeys(own, 1), finding.checks).keys()
     decision = cause_of(finding.rule, own).decision
     repairs = [e for e in repairs_of(deviation) if e.decision or e.strength == EXACT or not exactly]
     return any(rules & {*e.rules} or (decision and e.decision is decision) for e in repairs)
+
+
+def _has_supplied_cards(deviation: Deviation) -> bool:
+    requests = (step.exchange.request for step in deviation.steps if deviation.step is None)
+    return any(isinstance(each, DealRequest) and each.hands for each in requests)
 
 
 def _is_plain(deviation: Deviation) -> bool:

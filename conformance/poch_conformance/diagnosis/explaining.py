@@ -12,7 +12,7 @@ from poch_conformance.diagnosis.differences import (
     numbers_in,
 )
 from poch_conformance.diagnosis.watcher import MisreadingWatcher
-from poch_conformance.misreadings.played_rules import make_table
+from poch_conformance.misreadings.played_rules import logic_of, make_table, misreadings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.protocol.valid_deals import RULES_OF_THE_CARDS
@@ -47,11 +47,19 @@ class Explainer:
 
     def by_several(self, rules: RuleSet, target: Deviation) -> list[RuleSet]:
         """The same, where one difference is not enough. The search ends with the first find."""
-        starts = chain(self._mending(rules, [target]), self._pairs(rules, target))
+        if (passage := target.passage) is None:
+            return []
+        *_, last_step = passage.remainders(logic_of(rules))
+        made = misreadings_in(rules)
+        starts = chain(
+            self._mending(rules, [target]),
+            (e for e in self._mending(rules, [last_step]) if misreadings_in(e) == made),
+            self._pairs(rules, target, passage),
+        )
         mended = (
             found
             for each in islice(starts, _FIRSTS_TRIED)
-            for found in self._mended(each, [target], _MOST_MENDINGS)
+            for found in self._mended(each, target, [last_step], _MOST_MENDINGS)
         )
         return list(islice(mended, 1))
 
@@ -65,14 +73,14 @@ class Explainer:
         return go_together(rules) and not {*table_sizes(rules)}.isdisjoint(table_sizes(self._asked))
 
     def deals_alike(self, rules: RuleSet) -> bool:
-        """No one deal rules out a larger pack. But its further cards must come at every table."""
+        """No one deal rules out another pack. But each of its ranks must come at every table."""
         for players, dealt in self._evidence.dealt.items():
             try:
-                pack, usual = ({*make_table(e, players).pack.cards} for e in (rules, self._asked))
+                pack, usual = (make_table(each, players).pack for each in (rules, self._asked))
             except UNPLAYABLE:
                 continue
-            is_possible = dealt.keys() - usual or not pack & usual
-            if not is_possible and (len(pack & usual) / len(pack)) ** dealt.total() < _BY_CHANCE:
+            seen = len({card[0] for card in dealt} & {*pack.ranks}) / len(pack.ranks)
+            if {*pack.cards} != {*usual.cards} and seen ** dealt.total() < _BY_CHANCE:
                 return False
         return True
 
@@ -87,21 +95,22 @@ class Explainer:
                 self._latest.insert(0, found)
         return self._contradictions[rules]
 
-    def _mended(self, rules: RuleSet, tests: list[Test], most: int) -> Iterator[RuleSet]:
+    def _mended(
+        self, rules: RuleSet, target: Deviation, tests: list[Test], most: int
+    ) -> Iterator[RuleSet]:
         """A difference may be real although a reply contradicts it, if another hides it there."""
         if not self.is_playable(rules) or not self.deals_alike(rules):
             return
-        if (contradiction := self._contradiction(rules)) is None:
+        contradiction = self._contradiction(rules) or (None if explains(rules, target) else target)
+        if contradiction is None:
             yield rules
         elif most:
             tests = [contradiction, *tests]
             for each in islice(self._mending(rules, tests), most):
-                yield from self._mended(each, tests, most - 1)
+                yield from self._mended(each, target, tests, most - 1)
 
-    def _pairs(self, rules: RuleSet, target: Deviation) -> Iterator[RuleSet]:
+    def _pairs(self, rules: RuleSet, target: Deviation, passage: Passage) -> Iterator[RuleSet]:
         """Where two differences show in one reply, each of them changes what is due there."""
-        if (passage := target.passage) is None:
-            return
         now = passage.reach_under(rules)
         reaches = {each: passage.reach_under(each) for each in self._near(rules, target)}
         firsts = [e for e, reach in reaches.items() if reach.steps >= now.steps and reach != now]

@@ -48,9 +48,12 @@ class Finding:
         return frozenset(each.name for explanation in self.explanations for each in explanation)
 
     @property
+    def rounds(self) -> int:
+        return len({each.round_key for each in self.deviations}) + self.foretold
+
+    @property
     def is_proved(self) -> bool:
-        rounds = len({each.round_key for each in self.deviations}) + self.foretold
-        return bool(self.explanations) and self.are_alike and rounds >= ROUNDS_TO_PROVE
+        return bool(self.explanations) and self.are_alike and self.rounds >= ROUNDS_TO_PROVE
 
     def is_shown_by(self, deviation: Deviation) -> bool:
         """Whether this wrong reply is one of this fault."""

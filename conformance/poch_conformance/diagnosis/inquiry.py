@@ -11,13 +11,13 @@ from itertools import chain, zip_longest
 
 import attrs
 
-from poch_conformance.diagnosis.blame import blame
+from poch_conformance.diagnosis.blame import blame, cause_of
 from poch_conformance.diagnosis.differences import Difference, applied, differences_of, explains
 from poch_conformance.diagnosis.exhibits import Exhibits, place_of
 from poch_conformance.diagnosis.explaining import Explainer
 from poch_conformance.diagnosis.finding import ROUNDS_TO_PROVE, Finding
 from poch_conformance.diagnosis.naming import arranged, named
-from poch_conformance.diagnosis.repairs import repairs_of, suspects_of
+from poch_conformance.diagnosis.repairs import exact_decisions, repairs_of, suspects_of
 from poch_conformance.misreadings.played_rules import (
     house_rules_in,
     misreadings_in,
@@ -157,13 +157,13 @@ class Inquiry:
         return is_new
 
     def _proposed(self, group: Group, explainer: Explainer) -> list[RuleSet]:
-        rules = self._propose(self.played, group.kept) if self._propose else self.played
-        stands = explains(rules, group.smallest) and explainer.fits(rules)
-        return (
-            [rules]
-            if stands and self._withdrawn.isdisjoint(differences_of(self.asked, rules))
-            else []
-        )
+        """The search is slow, so it is not made for replies that one decision mends."""
+        if self._propose is None or all(map(exact_decisions, group.kept)):
+            return []
+        rules = self._propose(self.played, group.kept)
+        is_open = self._withdrawn.isdisjoint(differences_of(self.asked, rules))
+        stands = is_open and explains(rules, group.smallest) and explainer.fits(rules)
+        return [rules] if stands else []
 
     def _adopt(self, found: list[RuleSet], target: Group, *, last: bool = False) -> bool:
         """Of these, the one that explains the most, and then the simplest. An option is simpler."""
@@ -249,37 +249,30 @@ class Inquiry:
     def _disproved(self, *, last: bool) -> Difference | None:
         """A difference that a reply contradicts or, in the end, that is only a part of a fault."""
         wrong = [each for group in self.evidence.groups.values() for each in group.kept]
-        is_left_open = (
-            [each.rule for each in blame(self.played, self.evidence)]
-            if last and self._standing
-            else []
-        )
+        unexplained = blame(self.played, self.evidence) if last and self._standing else []
+        deals_alike = self._explainer().deals_alike
         for each in filter(self._can_do_without, reversed(self._standing)):
             others = self._without(each)
             if any(
                 explains(others, deviation) for deviation in wrong if not deviation.follows_fault
             ):
                 return each
-            if not self._explainer().deals_alike(self.played) and self._explainer().deals_alike(
-                others
-            ):
+            if deals_alike(others) and not deals_alike(self.played):
                 return each
-            if any(self._is_part_of(each, rule) for rule in is_left_open if rule[0] not in "89"):
+            if any(self._is_part_of(each, f) for f in unexplained if f.rule[0] not in "89"):
                 return each
         return None
 
-    def _is_part_of(self, difference: Difference, rule: str) -> bool:
-        """Whether a fault under this rule could be behind all that the difference explains."""
-        if difference.rule(self.asked) == rule:
+    def _is_part_of(self, difference: Difference, fault: Finding) -> bool:
+        """Whether the unexplained fault could be behind all that the difference explains."""
+        rule, shown = difference.rule(self.asked), self._shown(difference)
+        decision, weighed = cause_of(fault.rule, fault.examined).decision, shown[:_REPLIES_WEIGHED]
+        if rule == fault.rule or all(decision in exact_decisions(each) for each in weighed):
             return True
-        shown = self._shown(difference)
-        if (
-            len(shown) >= ROUNDS_TO_PROVE
-            and self._standing[difference].has_foretold
-            and rule[0] != difference.rule(self.asked)[0]
-        ):
+        is_borne_out = len(shown) >= ROUNDS_TO_PROVE and self._standing[difference].has_foretold
+        if is_borne_out and rule[0] != fault.rule[0]:
             return False
-        return all(rule in suspects_of(each) for each in shown[:_REPLIES_WEIGHED])
+        return all(fault.rule in suspects_of(each) for each in weighed)
 
     def _faults(self) -> list[list[Difference]]:
         """Differences in one rule are one fault if one of them never shows without the other."""
@@ -297,12 +290,11 @@ class Inquiry:
         return faults
 
     def _finding(self, fault: list[Difference]) -> Finding:
-        others, shown, standing = (
-            self._without(*fault),
-            self._shown(*fault),
-            self._standing[fault[0]],
-        )
+        others, standing = self._without(*fault), self._standing[fault[0]]
+        shown = self._shown(*fault)
         count = max(round(standing.replies), len(shown))
+        shared = {place_of(e) for d in self._standing if d not in fault for e in self._shown(d)}
+        shown = [each for each in shown if place_of(each) not in shared] or shown
         finding = Finding(fault[0].rule(others), others, shown, count, self.evidence.checks)
         rivals = [(each,) for each in standing.rivals if len(fault) == 1]
         alike = (e for e in rivals if all(explains(applied(e, others), d) for d in shown))

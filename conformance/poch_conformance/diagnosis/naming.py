@@ -1,6 +1,7 @@
 """Gives a finding the explanations that fit it, and decides whether any game tells them apart."""
 
-from poch_conformance.diagnosis.differences import applied, differences_of, explains
+from poch_conformance.diagnosis.blame import blamed_again
+from poch_conformance.diagnosis.differences import Difference, applied, differences_of, explains
 from poch_conformance.diagnosis.explaining import Explainer
 from poch_conformance.diagnosis.finding import Explanation, Finding
 from poch_conformance.diagnosis.repairs import repairs_of, suspects_of
@@ -9,6 +10,7 @@ from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.partings import BrokenLaw
 
 _REPLIES_WEIGHED = 6
+_ROUNDS_TO_NAME = 2
 
 
 def named(finding: Finding, evidence: Evidence, *, keeps_rule: bool = False) -> Finding:
@@ -18,11 +20,14 @@ def named(finding: Finding, evidence: Evidence, *, keeps_rule: bool = False) -> 
     smallest = finding.witnesses()[0]
     suspects = {finding.rule} if keeps_rule else {r for e in repairs_of(smallest) for r in e.rules}
     is_law = isinstance(smallest.parting, BrokenLaw)
-    explainer = Explainer(
-        rules,
-        evidence,
-        lambda d: d.rule(rules) in (*suspects, finding.rule) or not (d.misreading or is_law),
-    )
+
+    def is_about_them(difference: Difference) -> bool:
+        """A misreading of a law has no decision that could be suspected."""
+        rule = difference.rule(rules)
+        is_any = rule[0] == "8" and not keeps_rule if difference.misreading else True
+        return rule in (*suspects, finding.rule) or (is_any and not is_law)
+
+    explainer = Explainer(rules, evidence, is_about_them)
     finding.explanations = [
         tuple(differences_of(rules, each))
         for each in explainer.by_one(rules, smallest)
@@ -50,8 +55,17 @@ def arranged(finding: Finding, *, keeps_rule: bool = False) -> Finding:
     first, *rivals = (applied(each, rules) for each in explanations)
     finding.are_alike = not any(splitting_games(first, rivals))
     if not keeps_rule:
-        finding.rule = explanations[0][0].rule(rules)
-        if explanations[0][0].misreading is None and not any(map(finding.is_telling, own)):
-            suspects = suspects_of(own[0])  # an option has several rules: take one that was seen
-            finding.rule = finding.rule if finding.rule in suspects else suspects[0]
+        finding.rule = rule_of(finding)
     return finding
+
+
+def rule_of(finding: Finding) -> str:
+    """That of its first explanation, unless so few replies bear it out that it may fit by luck."""
+    if finding.rules is None or not finding.explanations or finding.rounds < _ROUNDS_TO_NAME:
+        return blamed_again(finding)
+    difference, own = finding.explanations[0][0], finding.witnesses()[:_REPLIES_WEIGHED]
+    rule = difference.rule(finding.rules)
+    if difference.misreading or any(each[0] == rule[0] for d in own for each in d.at_work):
+        return rule
+    suspects = suspects_of(own[0])  # an option has several rules: take one that was seen
+    return rule if rule in suspects else suspects[0]

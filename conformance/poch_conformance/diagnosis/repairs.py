@@ -31,7 +31,7 @@ EXACT, LOOSE, AT_WORK = 1.0, 0.55, 0.5
 _CALLS_TRIED = 8  # of each decision, the latest
 
 
-class Call(NamedTuple):
+class Asked(NamedTuple):
     """A decision was asked with these arguments. The engine plays as if it had answered `other`."""
 
     arguments: tuple[Any, ...]
@@ -45,7 +45,7 @@ class Repair(NamedTuple):
     rules: tuple[str, ...]  # the likeliest first
     strength: float
     decision: Decision | None = None
-    calls: tuple[Call, ...] = ()
+    calls: tuple[Asked, ...] = ()
 
 
 Change = Callable[
@@ -71,6 +71,11 @@ def suspects_of(deviation: Deviation) -> list[str]:
         each for each in (best, *others) if (each.strength == EXACT) == (best.strength == EXACT)
     )
     return list(dict.fromkeys(rule for each in equal for rule in each.rules))
+
+
+def exact_decisions(deviation: Deviation) -> set[Decision]:
+    """Those for which a plain other answer makes the reply right."""
+    return {e.decision for e in repairs_of(deviation) if e.decision and e.strength == EXACT}
 
 
 def beneath(parting: Parting) -> Parting:
@@ -105,7 +110,7 @@ class _Probe:
     """A copy of the reference that notes its decisions, and can answer one of them otherwise."""
 
     def __init__(self, logic: Logic) -> None:
-        self._calls: defaultdict[Decision, list[Call]] = defaultdict(list)
+        self._calls: defaultdict[Decision, list[Asked]] = defaultdict(list)
         self._changes: dict[Decision, Change] = {}
         hooks = [(each.function, self._hook(each)) for each in DECISIONS]
         self._logic = rewire([*logic.replacements, *hooks])
@@ -115,7 +120,7 @@ class _Probe:
             right = inner(*arguments)
             other = change(arguments, right) if (change := self._changes.get(decision)) else right
             if not self._changes or other != right:
-                self._calls[decision].append(Call(arguments, right, other))
+                self._calls[decision].append(Asked(arguments, right, other))
             return other
 
         return decide
@@ -144,9 +149,9 @@ class _Probe:
                 if found:
                     break
 
-    def _trace(self, passage: Passage) -> list[tuple[Passage, dict[Decision, list[Call]]]]:
+    def _trace(self, passage: Passage) -> list[tuple[Passage, dict[Decision, list[Asked]]]]:
         """What is left of the passage before each step, and the decisions of that step."""
-        steps: list[tuple[Passage, dict[Decision, list[Call]]]] = []
+        steps: list[tuple[Passage, dict[Decision, list[Asked]]]] = []
         self._changes = {}
         for rest in passage.remainders(self._logic):
             self._calls = defaultdict(list)
@@ -164,6 +169,7 @@ class _Probe:
         except UNPLAYABLE:
             reach = Reach(0, False)
         goes_further = isinstance(rest, RecordPassage) and reach.steps > self._unchanged.steps
+        goes_further &= decision.moves_chips or not is_loose
         if not (calls := self._calls[decision]) or not (reach.is_whole or goes_further):
             return None
         rules = (rule for c in calls for rule in decision.rules(c.right, c.other, *c.arguments))
@@ -177,7 +183,7 @@ def _probe(logic: Logic) -> _Probe:
 
 
 def _changes(
-    decision: Decision, asked: list[tuple[Passage, list[Call]]], gap: Gap, *, is_loose: bool
+    decision: Decision, asked: list[tuple[Passage, list[Asked]]], gap: Gap, *, is_loose: bool
 ) -> Iterator[tuple[Passage, Change]]:
     answers = decision.loose if is_loose else decision.others
     latest = ((rest, call) for rest, calls in reversed(asked) for call in reversed(calls))
@@ -191,7 +197,7 @@ def _changes(
                 yield rest, partial(_in_this_call, call, other)
 
 
-def _in_this_call(call: Call, other: Any, arguments: tuple[Any, ...], right: Any) -> Any:
+def _in_this_call(call: Asked, other: Any, arguments: tuple[Any, ...], right: Any) -> Any:
     return other if arguments == call.arguments else right
 
 

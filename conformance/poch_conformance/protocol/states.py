@@ -10,7 +10,7 @@ from poch_ref import Game
 PoolOrder = Callable[[set[str]], list[str]]
 
 
-class Difference(NamedTuple):
+class Discrepancy(NamedTuple):
     """`field` is one of a state's; `key` is the seat or pool within it, if it has them."""
 
     field: str
@@ -19,13 +19,13 @@ class Difference(NamedTuple):
     got: Any
 
 
-def differences(expected: State, got: State, pool_order: PoolOrder = sorted) -> list[Difference]:
+def differences(expected: State, got: State, pool_order: PoolOrder = sorted) -> list[Discrepancy]:
     """Where two states differ. What only one of them shows is no difference.
 
     Nor is the order of a hand, the spelling of `legal`, or naming only some of the winners.
     """
     return [
-        Difference(*row) for row in _side_by_side(expected, got, pool_order) if row[2] != row[3]
+        Discrepancy(*row) for row in _side_by_side(expected, got, pool_order) if row[2] != row[3]
     ]
 
 

@@ -76,6 +76,10 @@ def _rules_of_a_state(parting: WrongState) -> Iterator[str]:
             yield "1.6"
         if seen.phase == "over" and game.turn is not None:
             yield "7.5"
+        if seen.phase == games[0].phase == "bet" != game.phase:  # it never got any further
+            yield from (rule for rule in _rules_met(games)[::-1] if rule[0] == "5")
+            yield from (*_turn_rules(games[0]), *circumstances(games[0]))
+            return
         if parting.aspect == "chips":
             events = (event for each in games[1:] for event in each.events)
             yield from (event.rule for event in events if isinstance(event, Paid | Anted))
@@ -109,6 +113,7 @@ def _turn_rules(game: Game) -> Iterator[str]:
     if game.phase == "bet":
         yield from ("5.2", lap_rule(game.table.rules))
     elif game.phase == "play" and game.turn is not None:
+        yield from (event.rule for event in game.events[-1:] if isinstance(event, Noted))
         yield from rules_on(game, move_text(legal_moves(game)[0]))
     elif game.phase == "ante":
         yield TURN_RULES["ante"]

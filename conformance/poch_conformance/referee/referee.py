@@ -37,6 +37,7 @@ _NO_RULES = (
 _NO_GAME = "these moves follow no `new` that gave a state"
 _NOT_FOLLOWED = "the rules cannot follow this game: it was given chips or cards that they forbid"
 _OF_LISTS = ("8.4", "8.5")
+_STAND_ALONE = (*_OF_LISTS, "8.7")  # no earlier wrong reply excuses these
 _EVERY_REPLY = ("9.1", "9.2", "9.4", "9.5")
 
 
@@ -336,7 +337,7 @@ def _with_law(law: BrokenLaw, faults: list[WrongReply], *, in_doubt: bool) -> li
     if len(faults) > 1 and isinstance(last, WrongState) and last.aspect == "ending":
         faults = faults[:-1]  # it goes by chips that are lost
     if not faults or isinstance(faults[-1].parting, WrongCards | WrongDealer):
-        return [*faults, WrongReply(law, None, in_doubt and law.rule not in _OF_LISTS)]
+        return [*faults, WrongReply(law, None, in_doubt and law.rule not in _STAND_ALONE)]
     if law.rule in _OF_LISTS:  # the list was right, and the engine broke a rule of the game
         return faults
     above = attrs.evolve(law, beneath=faults[-1].parting)

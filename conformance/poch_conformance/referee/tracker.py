@@ -151,7 +151,9 @@ class Tracker:
             impossible = deal_faults(game, dealt.hands, dealt.turned)
         if len(game.round.seats) < game.table.players:
             self.met.append("7.10")
-        if impossible:
+        if dealt.dealer not in game.round.seats:
+            self.lose()
+        elif impossible:
             dealt_in = {seat for seat, hand in enumerate(dealt.hands) if hand}
             if impossible[0].rules[0] in ("8.2", *pack_rules(game)) or dealt_in != {
                 *game.round.seats
