@@ -123,7 +123,11 @@ def _other_winners(winners: Seats, gap: Gap, game: Game, seats: Seats) -> Iterat
         if sharing := tuple(each for each in seats if (each in winners) != (each == seat)):
             yield sharing
             yield tuple(sorted(sharing, key=lambda each: each not in winners))
-    yield from (seats, winners[::-1], tuple(sorted(winners)))
+    yield seats
+
+
+def _winners_reordered(winners: Seats, *_: object) -> list[Seats]:
+    return [winners[::-1], tuple(sorted(winners))]
 
 
 def _winner_rules(winners: Seats, others: Seats, game: Game, seats: Seats) -> Iterator[str]:
@@ -309,7 +313,7 @@ OF_CHIPS = [
             _loose_stake,
             is_habit=True,
         ),
-        Decision(ranking.best_seats, _winner_rules, _other_winners),
+        Decision(ranking.best_seats, _winner_rules, _other_winners, _winners_reordered),
         Decision(pots.side_pots, _layer_rules, _other_layers, _loose_layers),
         Decision(pots.winnings, _winnings_rules, _other_shares, _loose_winnings),
         Decision(pots.board_prizes, _board_prize_rules, _other_board_prizes),

@@ -26,6 +26,7 @@ from poch_ref import RuleSet
 Weights = dict[Deviation, float]  # for how many wrong replies each one stands
 
 _AS_MANY = 0.85  # of what the best rule mends, for another to be its equal
+_NEVER_HELD = 0.9  # as much as an exact repair
 _ROUNDS_TO_STAND = 4  # with exact repairs, before chance is ruled out
 _LEAST_LIKELIHOOD = 0.2  # of the blamed rule's, for another to be a candidate
 _OF_LISTS = ("8.4", "8.5", "8.6")
@@ -76,9 +77,11 @@ def _laws_and_crashes(weights: Weights) -> dict[tuple[str, str], list[Deviation]
     """These name their own rule. If a legal move brings a crash about too, that one is shown."""
     found = defaultdict(list)
     for each in sorted(weights, key=lambda d: getattr(d.parting, "at_illegal_move", False)):
+        if each.follows_fault:
+            continue
         if isinstance(each.parting, Crash):
             found[each.at_work[0], each.parting.cause.removesuffix(AT_ILLEGAL_MOVE)].append(each)
-        elif isinstance(each.parting, BrokenLaw) and not each.follows_fault:
+        elif isinstance(each.parting, BrokenLaw):
             found[each.parting.rule, ""].append(each)
     return found
 
@@ -102,13 +105,15 @@ def _likelihoods(weights: Mapping[Deviation, float], checks: Counter[str]) -> di
             mended[rule] += strength
             wrong[rule] += round(weight)
             first[rule] += any(e.rules[0] == rule and e.strength == strength for e in repairs)
-    most = max(mended.values())
     # In a round or two, any rare rule may be a mere bystander.
     trust = min(1, (len({each.round_key for each in weights}) - 1) / _ROUNDS_TO_STAND)
+    failing = {rule: wrong[rule] / (wrong[rule] + checks[rule]) for rule in mended}
+    for rule in set.intersection(*({*_every_rule(each)} for each in weights)):
+        # A rule that never holds is as suspect as one with repairs.
+        mended[rule] = max(mended[rule], _NEVER_HELD * len(weights) * failing[rule] * trust)
+    most = max(mended.values())
     return {
-        rule: mended[rule]
-        * (2 + first[rule] / len(weights))
-        * (wrong[rule] / (wrong[rule] + checks[rule])) ** trust
+        rule: mended[rule] * (2 + first[rule] / len(weights)) * failing[rule] ** trust
         for rule in mended
         if mended[rule] >= _AS_MANY * most
     }
@@ -140,9 +145,11 @@ def _without_consequences(
     kept = list(found)
     for finding in reversed(found):
         others = [each for each in (*facts, *kept) if each is not finding]
-        on_its_own = _stands(finding.rule, finding.deviations)
+        # A finding with repairs of its own gives way only to them, or to a rule that seldom holds.
+        stands = _stands(finding.rule, finding.deviations)
+        doubted = [f for f in others if stands and f.checks[f.rule] > finding.count]
         owners = [
-            next((f for f in others if _could_cause(f, each, exactly=on_its_own)), None)
+            next((f for f in others if _could_cause(f, each, exactly=f in doubted)), None)
             for each in finding.deviations
         ]
         if all(owners):
@@ -179,12 +186,18 @@ def _could_cause(finding: Finding, deviation: Deviation, *, exactly: bool = Fals
     own = finding.examined
     if isinstance(own[0].parting, WrongCards) and _has_supplied_cards(deviation):
         return True  # the engine was given cards that it would not have dealt
+    if not exactly and any(_are_alike(deviation, each) for each in own):
+        return True
     rules = {finding.rule, *(repairs_of(each)[0].rules[0] for each in own if _is_plain(each))}
     if isinstance(own[0].parting, BrokenLaw):
         rules |= _likelihoods(dict.fromkeys(own, 1), finding.checks).keys()
     decision = cause_of(finding.rule, own).decision
     repairs = [e for e in repairs_of(deviation) if e.decision or e.strength == EXACT or not exactly]
     return any(rules & {*e.rules} or (decision and e.decision is decision) for e in repairs)
+
+
+def _are_alike(one: Deviation, other: Deviation) -> bool:
+    return (one.kind, one.at_work) == (other.kind, other.at_work)
 
 
 def _has_supplied_cards(deviation: Deviation) -> bool:
@@ -225,9 +238,9 @@ def blamed_again(finding: Finding) -> str:
     own = finding.examined
     if isinstance(own[0].parting, BrokenLaw | Crash):
         return finding.rule
-    return _likeliest(
-        own, dict.fromkeys(own, max(1, finding.count / len(own))), finding.checks, None
-    )
+    weights = dict.fromkeys(own, max(1, finding.count / len(own)))
+    rule = _likeliest(own, weights, finding.checks, None)
+    return rule if _stands(rule, finding.deviations[:EXAMINED]) else finding.nearly or rule
 
 
 def candidates(finding: Finding) -> list[str]:
@@ -244,6 +257,7 @@ def candidates(finding: Finding) -> list[str]:
     if all(isinstance(each.parting, WrongOrder) for each in own):
         likely.append("9.9")  # it was never seen in play, so it may lie in `rank` alone
     named = [d.rule(finding.rules) for e in finding.explanations for d in e if finding.rules]
+    named += filter(None, [finding.nearly])
     return [rule for rule in dict.fromkeys((*named, *likely)) if rule != finding.rule]
 
 
@@ -254,7 +268,7 @@ def involved(finding: Finding) -> set[str]:
     own = finding.examined
     rules = {rule for each in (*own, *finding.consequences) for rule in _likely_rules(each)}
     in_common = set.intersection(*({*_every_rule(each)} for each in own))
-    return rules if _stands(finding.rule, own) else rules | in_common
+    return rules if _stands(finding.rule, finding.deviations[:EXAMINED]) else rules | in_common
 
 
 def _likely_rules(deviation: Deviation) -> list[str]:

@@ -12,7 +12,7 @@ from poch_conformance.diagnosis.differences import (
     numbers_in,
 )
 from poch_conformance.diagnosis.watcher import MisreadingWatcher
-from poch_conformance.misreadings.played_rules import logic_of, make_table, misreadings_in
+from poch_conformance.misreadings.played_rules import make_table, misreadings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.protocol.valid_deals import RULES_OF_THE_CARDS
@@ -49,8 +49,7 @@ class Explainer:
         """The same, where one difference is not enough. The search ends with the first find."""
         if (passage := target.passage) is None:
             return []
-        *_, last_step = passage.remainders(logic_of(rules))
-        made = misreadings_in(rules)
+        last_step, made = passage.last_step(), misreadings_in(rules)
         starts = chain(
             self._mending(rules, [target]),
             (e for e in self._mending(rules, [last_step]) if misreadings_in(e) == made),

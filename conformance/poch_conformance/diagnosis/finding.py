@@ -33,6 +33,7 @@ class Finding:
     consequences: list[Deviation] = attrs.Factory(list)  # others, that may merely follow from it
     smaller: list[Deviation] = attrs.Factory(list)  # the same fault, in games cut down from these
     explanations: list[Explanation] = attrs.Factory(list)  # the simplest first
+    nearly: str | None = None  # the rule of a withdrawn difference that gives most of its replies
     are_alike: bool = True  # no game was found that tells the explanations apart
     foretold: int = 0  # further rounds, played later, that bore the first one out
 

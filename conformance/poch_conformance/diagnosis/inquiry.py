@@ -11,7 +11,7 @@ from itertools import chain, zip_longest
 
 import attrs
 
-from poch_conformance.diagnosis.blame import blame, cause_of
+from poch_conformance.diagnosis.blame import blame, blamed_again, cause_of
 from poch_conformance.diagnosis.differences import Difference, applied, differences_of, explains
 from poch_conformance.diagnosis.exhibits import Exhibits, place_of
 from poch_conformance.diagnosis.explaining import Explainer
@@ -40,6 +40,9 @@ _RIVALS_KEPT = 8
 _MOST_STEPS = 40
 _MOST_PASSES = 4
 _REPLIES_WEIGHED = 8
+_AT_EACH_DEAL = "1.6"
+_RARE = 0.1  # of the rounds
+_MOST_PARTS = 2  # of an explanation, where one decision would do instead
 
 
 @attrs.define
@@ -47,6 +50,7 @@ class _Standing:
     """What speaks for an adopted difference. Its `rivals` would explain the same replies."""
 
     replies: float
+    share: float  # of the rounds until then, in which it showed
     rivals: list[Difference]
     has_foretold: bool = False  # a later reply was right that would be wrong without it
 
@@ -94,18 +98,26 @@ class Inquiry:
         before = self.played
         for _ in range(_MOST_STEPS):
             if not self._adopt_the_best(last=last):
-                if (disproved := self._disproved(last=last)) is None:
+                if not (disproved := self._disproved(last=last)):
                     break
-                self._withdrawn.add(disproved)
-                self._go_over_to(self._without(disproved))
+                self._withdrawn.update(disproved)
+                self._go_over_to(self._without(*disproved))
         return self.played != before
 
     def findings(self) -> list[Finding]:
         """Each difference, judged by the rules with all the others; and what none explains."""
         explained = [arranged(self._finding(each)) for each in self._faults()]
-        return explained + [
-            named(each, self.evidence) for each in blame(self.played, self.evidence)
-        ]
+        unexplained = map(self._with_near_miss, blame(self.played, self.evidence))
+        return explained + [named(each, self.evidence) for each in unexplained]
+
+    def _with_near_miss(self, finding: Finding) -> Finding:
+        """A misreading that was withdrawn is no explanation, but it may still point to the rule."""
+        for each in sorted(filter(lambda e: e.misreading, self._withdrawn), key=str):
+            rules, own = each.applied_to(self.played), finding.examined
+            if 2 * sum(explains(rules, deviation) for deviation in own) > len(own):
+                finding.nearly = each.rule(self.played)
+                finding.rule = blamed_again(finding)
+        return finding
 
     def _without(self, *left_out: Difference) -> RuleSet:
         rules = applied((each for each in self._standing if each not in left_out), self.asked)
@@ -193,8 +205,9 @@ class Inquiry:
             for d, e in self._standing.items()
             if d not in differences_of(self.asked, best[0])
         )
+        share = min(1, (most + replaced) / max(1, self.evidence.checks[_AT_EACH_DEAL]))
         for each in new:
-            self._standing[each] = _Standing(most + replaced, rivals[:_RIVALS_KEPT])
+            self._standing[each] = _Standing(most + replaced, share, rivals[:_RIVALS_KEPT])
         self._go_over_to(best[0])
         return True
 
@@ -246,7 +259,7 @@ class Inquiry:
                 shown.setdefault(each.round_key, each)
         return list(shown.values())
 
-    def _disproved(self, *, last: bool) -> Difference | None:
+    def _disproved(self, *, last: bool) -> list[Difference]:
         """A difference that a reply contradicts or, in the end, that is only a part of a fault."""
         wrong = [each for group in self.evidence.groups.values() for each in group.kept]
         unexplained = blame(self.played, self.evidence) if last and self._standing else []
@@ -256,12 +269,13 @@ class Inquiry:
             if any(
                 explains(others, deviation) for deviation in wrong if not deviation.follows_fault
             ):
-                return each
+                return [each]
             if deals_alike(others) and not deals_alike(self.played):
-                return each
+                return [each]
             if any(self._is_part_of(each, f) for f in unexplained if f.rule[0] not in "89"):
-                return each
-        return None
+                return [each]
+        faults = self._faults() if len(self._standing) > _MOST_PARTS else []
+        return next(filter(self._is_far_fetched, faults), [])
 
     def _is_part_of(self, difference: Difference, fault: Finding) -> bool:
         """Whether the unexplained fault could be behind all that the difference explains."""
@@ -269,23 +283,47 @@ class Inquiry:
         decision, weighed = cause_of(fault.rule, fault.examined).decision, shown[:_REPLIES_WEIGHED]
         if rule == fault.rule or all(decision in exact_decisions(each) for each in weighed):
             return True
+        if self._fails_where_it_acts(difference, fault):
+            return True
         is_borne_out = len(shown) >= ROUNDS_TO_PROVE and self._standing[difference].has_foretold
         if is_borne_out and rule[0] != fault.rule[0]:
             return False
         return all(fault.rule in suspects_of(each) for each in weighed)
 
+    def _fails_where_it_acts(self, difference: Difference, fault: Finding) -> bool:
+        """Whether the wrong replies all come where a rare difference changes the play."""
+        passages = (each.passage for each in fault.examined)
+        others = self._without(difference)
+        return self._standing[difference].share < _RARE and all(
+            each and each.reach_under(others) != each.reach_under(self.played) for each in passages
+        )
+
+    def _is_far_fetched(self, fault: list[Difference]) -> bool:
+        shown = self._shown(*fault)[:_REPLIES_WEIGHED] if len(fault) > _MOST_PARTS else []
+        return bool(shown and set.intersection(*map(exact_decisions, shown)))
+
+    def _undoes(self, difference: Difference, other: Difference) -> bool:
+        """Whether it only puts right again what the other, an option, would make wrong."""
+        shown = self._shown(difference)[:_REPLIES_WEIGHED] if other.misreading is None else []
+        steps = [each.passage.last_step() for each in shown if each.passage]
+        with_other = other.applied_to(self.asked)
+        is_as_asked = all(each.fits(self.asked) for each in steps)
+        return is_as_asked and any(not each.fits(with_other) for each in steps)
+
     def _faults(self) -> list[list[Difference]]:
-        """Differences in one rule are one fault if one of them never shows without the other."""
+        """Differences are one fault if one undoes the other, or in one rule never shows alone."""
         places = {d: {*map(place_of, self._shown(d))} for d in self._standing}
+
+        def is_one(first: Difference, each: Difference) -> bool:
+            is_nested = places[each] <= places[first] or places[first] <= places[each]
+            is_same_rule = first.rule(self.asked) == each.rule(self.asked)
+            return (is_nested and is_same_rule) or self._undoes(each, first)
+
         faults: list[list[Difference]] = []
-        for each, ours in places.items():
-            same_rule = (f for f in faults if f[0].rule(self.asked) == each.rule(self.asked))
-            fault = next(
-                (f for f in same_rule if ours <= places[f[0]] or places[f[0]] <= ours), None
-            )
-            if fault:
+        for each in sorted(places, key=lambda difference: difference.misreading is not None):
+            if fault := next((fault for fault in faults if is_one(fault[0], each)), None):
                 fault.append(each)
-            elif ours:
+            elif places[each]:
                 faults.append([each])
         return faults
 

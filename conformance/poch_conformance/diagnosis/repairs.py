@@ -19,7 +19,14 @@ from poch_conformance.misreadings.rewire import UNPLAYABLE, Function, Logic, rew
 from poch_conformance.records.passages import RecordPassage
 from poch_conformance.referee.at_work import circumstances, is_out_of_turn, rules_at_work
 from poch_conformance.referee.evidence import Deviation
-from poch_conformance.referee.partings import BrokenLaw, Gap, Parting, WrongMove, WrongState
+from poch_conformance.referee.partings import (
+    BrokenLaw,
+    Gap,
+    Parting,
+    WrongDealer,
+    WrongMove,
+    WrongState,
+)
 from poch_conformance.referee.passages import Passage, Reach
 from poch_conformance.spec.rules import applicable
 
@@ -87,9 +94,13 @@ def _repairs(deviation: Deviation) -> Iterator[Repair]:
     is_outcome = isinstance(parting, WrongState) and parting.aspect in ("chips", "turn", "ending")
     is_plain = not is_outcome and not is_out_of_turn(parting)
     yield Repair(rules_at_work(parting, rules), EXACT if is_plain else AT_WORK)
-    if not passage or not rules or not isinstance(parting, WrongState | WrongMove):
+    if not passage or not rules or not isinstance(parting, WrongState | WrongMove | WrongDealer):
         return
-    probe, around = _probe(logic_of(rules)), tuple(circumstances(parting.games[0]))
+    probe = _probe(logic_of(rules))
+    if isinstance(parting, WrongDealer):
+        yield from probe.repairs(passage, parting)
+        return
+    around = tuple(circumstances(parting.games[0]))
     found = [*probe.repairs(passage, parting)]
     if (whole := _whole_round(deviation)) is not None:  # one cause may be behind both its faults
         found += (each for each in probe.repairs(whole, parting) if each.strength == EXACT)
@@ -125,18 +136,19 @@ class _Probe:
 
         return decide
 
-    def repairs(self, passage: Passage, parting: WrongState | WrongMove) -> Iterator[Repair]:
+    def repairs(self, passage: Passage, parting: Parting) -> Iterator[Repair]:
         gap = parting.gap if isinstance(parting, WrongState) else Gap({}, {})
         only_chips = (
             isinstance(passage, RecordPassage) and getattr(parting, "aspect", "") == "chips"
         )
         steps = self._trace(passage)
+        latest = steps[-2 if isinstance(parting, WrongDealer) else -1 :]  # the round before ends
         for decision in DECISIONS:
             if only_chips and not decision.moves_chips:  # the listed moves show all the turns
                 continue
             asked = [
                 (rest, calls[decision])
-                for rest, calls in (steps if decision.is_remembered else steps[-1:])
+                for rest, calls in (steps if decision.is_remembered else latest)
                 if calls[decision]
             ]
             for is_loose in (False, True):

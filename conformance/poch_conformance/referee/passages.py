@@ -68,6 +68,11 @@ class Passage:
             if due:
                 return
 
+    def last_step(self) -> "Passage":
+        """From the latest state that its own rules reach."""
+        *_, last = self.remainders(logic_of(self.rules))
+        return last
+
     def _step(
         self, logic: Logic, points: tuple[Game, ...], exchange: Exchange
     ) -> tuple[tuple[Game, ...], object]:

@@ -115,7 +115,9 @@ class Referee:
         self.unjudged = None
         if type(reply) is msg.Broken:
             illegal = type(request) is not msg.NewRequest and _is_illegal(points, request)
-            faults.append(WrongReply(Crash(reply, illegal)))
+            is_lost = reply.rule == "9.5" and type(request) is msg.MoveRequest and not points
+            follows = is_lost and self._track is not None and self._track.in_doubt
+            faults.append(WrongReply(Crash(reply, illegal), follows_fault=follows))
         elif type(request) is msg.MoveRequest or type(request) is msg.DealRequest:
             self._judge_play(step, faults)
         elif isinstance(request, msg.NewRequest) and isinstance(reply, State):
