@@ -19,10 +19,14 @@ from poch_conformance.protocol.child import ChildLink
 from support.faults import all_faults
 from support.mixtures import Mixture, try_mixture
 from support.trials import Trial, correct_engine, cut_off, on_every_core, try_fault
+from support.two_faults import Audited, try_records
 
 INDEPENDENT = ["node", str(Path(__file__).parents[1] / "tests/independent/adapter.js")]
 CORRECT_RUNS, MIXTURES = 100, 60
 LEAST_MIXTURES = 57
+WITH_STRANGERS, LEAST_WITH_STRANGERS = 30, 25
+RECORD_FILES, LEAST_RECORD_FILES = 40, 36
+REQUESTS_AGAIN = 4000  # for the check of a closest rule set
 LEAST_SHARE_BLAMED = 0.9  # of faults that the suite does not know, or meets without abilities
 MEDIAN_REQUESTS = 12
 
@@ -84,23 +88,47 @@ def correct(budgets: Budgets) -> bool:
     return not alarms
 
 
-def _mixture(requests: int | None, bare: bool, seed: int) -> Mixture:
-    outcome: Mixture = try_mixture(seed, requests, bare)
-    if requests and (outcome.passed or (outcome.unnamed and not bare)):
-        outcome = try_mixture(seed, None, bare)
-    if outcome.passed or (outcome.unnamed and not bare):
+def _mixture(requests: int | None, bare: bool, strangers: int, seed: int) -> Mixture:
+    again = 0 if bare else REQUESTS_AGAIN
+    outcome: Mixture = try_mixture(seed, requests, bare, strangers, again)
+    if requests and (outcome.passed or outcome.unforeseen or (outcome.unnamed and not bare)):
+        outcome = try_mixture(seed, None, bare, strangers, again)
+    if outcome.passed or outcome.unforeseen or (outcome.unnamed and not bare):
         print(f"  engine {seed}: {outcome}")
     return outcome
 
 
-def mixed(budgets: Budgets, *, bare: bool) -> bool:
-    runs = on_every_core(partial(_mixture, budgets.mixture_requests, bare), range(MIXTURES))
+def mixed(budgets: Budgets, *, bare: bool = False, strangers: int = 0) -> bool:
+    """With `strangers`, each engine also has a fault that is taken out of the catalogue."""
+    seeds = range(MIXTURES, MIXTURES + WITH_STRANGERS) if strangers else range(MIXTURES)
+    runs = on_every_core(partial(_mixture, budgets.mixture_requests, bare, strangers), seeds)
     named, honest = sum(not e.unnamed for e in runs), sum(not e.passed for e in runs)
+    foreseen = sum(not each.unforeseen for each in runs)
+    kind = "no ability" if bare else "one uncatalogued" if strangers else "all abilities"
     print(
-        f"several differences, {'no ability' if bare else 'all abilities'}: {MIXTURES} engines,"
+        f"several differences, {kind}: {len(runs)} engines,"
         f" {named} with every difference named, {honest} with no broken rule passed"
+        + ("" if bare else f", {foreseen} whose closest rule set fails only what it said")
     )
-    return honest >= LEAST_MIXTURES if bare else honest == MIXTURES and named >= LEAST_MIXTURES
+    if bare:
+        return honest >= LEAST_MIXTURES
+    least = LEAST_WITH_STRANGERS if strangers else LEAST_MIXTURES
+    return honest == foreseen == len(runs) and named >= least
+
+
+def records(_: Budgets) -> bool:
+    runs: list[Audited] = on_every_core(try_records, range(RECORD_FILES))
+    for seed, each in enumerate(runs):
+        if each.passed or each.blames_without_doubt or not each.is_near:
+            print(f"  file {seed}: {each}")
+    passed, sure = sum(bool(e.passed) for e in runs), sum(e.blames_without_doubt for e in runs)
+    near = sum(each.is_near for each in runs)
+    print(
+        f"records with two faults: {len(runs)} files, {passed} with a broken rule passed,"
+        f" {sure} with an innocent rule blamed without doubt,"
+        f" {near} with a broken rule among each failure's first three"
+    )
+    return not passed and not sure and near >= LEAST_RECORD_FILES
 
 
 def _unseen(budgets: Budgets, fault: dict[str, Any]) -> list[str]:
@@ -133,8 +161,10 @@ PARTS: dict[str, Callable[[Budgets], bool]] = {
     "known": known,
     "plain": partial(independent, hard=False),
     "hard": partial(independent, hard=True),
-    "mixed": partial(mixed, bare=False),
+    "mixed": mixed,
+    "mixed-uncatalogued": partial(mixed, strangers=1),
     "mixed-bare": partial(mixed, bare=True),
+    "records": records,
     "correct": correct,
 }
 ON_REQUEST = {"known-bare": bare}

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from poch_conformance import check
-from poch_conformance.diagnosis import explaining
 from poch_conformance.misreadings.engine import ReferenceAdapter
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.named_rule_sets import NAMED
@@ -16,6 +15,7 @@ from poch_ref import RuleSet
 from poch_ref.options import BASES
 from support.engines import BARE, Engine
 from support.faults import all_faults
+from support.mixtures import uncatalogued
 from support.trials import correct_engine, try_fault
 
 NAMED = {
@@ -90,13 +90,10 @@ def test_a_fault_is_blamed_on_its_own_rule_and_fails_again(name):
         ("deal-passes-to-the-right", "7.9"),
     ],
 )
-def test_a_fault_that_is_not_catalogued_is_blamed_too(monkeypatch, name, rule, habits):
+def test_a_fault_that_is_not_catalogued_is_blamed_too(name, rule, habits):
     engine = misread(name, **habits)
-    near = explaining.differences_near
-    monkeypatch.setattr(
-        explaining, "differences_near", lambda *given: (e for e in near(*given) if not e.misreading)
-    )
-    assert blamed(check(engine, seed=1, requests=4000)) == [rule]
+    with uncatalogued(known_misreadings()):
+        assert blamed(check(engine, seed=1, requests=4000)) == [rule]
 
 
 def test_a_lost_chip_is_blamed_on_the_law():

@@ -1,10 +1,12 @@
 """Engines that differ from their base in several ways at once, and what a check makes of them."""
 
 from random import Random
+from unittest import mock
 
 import attrs
 
 from poch_conformance import check
+from poch_conformance.diagnosis import explaining
 from poch_conformance.diagnosis.differences import Difference, go_together
 from poch_conformance.diagnosis.watcher import misreadings_of
 from poch_conformance.identify.effects import effect
@@ -19,22 +21,38 @@ from support.faults import Faulty
 
 @attrs.frozen
 class Mixture:
-    """`unnamed` are differences that the report lacks; `passed`, broken rules that it passes."""
+    """`unnamed` are differences that the report lacks; `passed`, broken rules that it passes.
+
+    `unforeseen` are rules that the closest rule set fails, although it did not say that it would.
+    """
 
     differences: list[str]
     unnamed: list[str]
     passed: list[str]
+    unforeseen: list[str]
 
 
-def draw(seed):
-    """A base, the rule set that is played instead, and up to two misreadings of that."""
+def uncatalogued(names):
+    """Within this context, the suite cannot offer these misreadings as explanations."""
+    near = explaining.differences_near
+
+    def fewer(*arguments):
+        return (each for each in near(*arguments) if each.name not in names)
+
+    return mock.patch.object(explaining, "differences_near", fewer)
+
+
+def draw(seed, strangers=0):
+    """A base, the rule set that is played instead, up to two misreadings, and so many more."""
     chance = Random(f"mixture {seed}")
     base = chance.choice(list(BASES.values()))
     names = chance.sample(list(OPTIONS), chance.randint(1, 5))
     others = {name: [v for v in values_of(name) if v != getattr(base, name)] for name in names}
     plays = mended(base.base, {name: chance.choice(values) for name, values in others.items()})
     playable = [each for each in misreadings_of(plays) if each.rule[0] not in "89"]
-    return base, plays, chance.sample(playable, chance.randint(0, 2))
+    known = chance.sample(playable, chance.randint(0, 2))
+    others = [each for each in playable if each.rule not in {e.rule for e in known}]
+    return base, plays, known, chance.sample(others, strangers)
 
 
 def _differs(name, plays, other, sizes):
@@ -56,12 +74,20 @@ def _broken_by(base, name, value):
     return {difference.rule(base), *replaced} & {*RECORDS[name].own_rules}
 
 
-def try_mixture(seed, requests, bare=False):
-    base, plays, misreadings = draw(seed)
+def try_mixture(seed, requests, bare=False, strangers=0, again=0):
+    """`strangers` are uncatalogued faults. `again` requests check the closest rule set."""
+    base, plays, misreadings, hidden = draw(seed, strangers)
     sizes = tuple(size for size in table_sizes(plays) if size in table_sizes(base))
-    engine = Faulty(base, misreadings, plays=plays, players=sizes, **BARE if bare else {})
-    result = check(engine, seed=seed, requests=requests)
-    closest = result.closest[0].rules if result.closest else base
+    habits = BARE if bare else {}
+    engine = Faulty(base, [*misreadings, *hidden], plays=plays, players=sizes, **habits)
+    with uncatalogued([each.id for each in hidden]):
+        result = check(engine, seed=seed, requests=requests)
+        closest = result.closest[0].rules if result.closest else base
+        failures = (
+            check(engine, closest, seed=seed + 1000, requests=again).failures if again else ()
+        )
+    foreseen = result.closest[0].unexplained if result.closest else ()
+    unforeseen = [each.rule for each in failures if each.rule not in foreseen]
     options = [name for name in changed_options(plays) if _differs(name, plays, base, sizes)]
     misreadings = [each for each in misreadings if _has_effect(each, plays)]
     marks = {mark for each in result.failures for fault in each.faults for mark in fault.marks}
@@ -71,4 +97,5 @@ def try_mixture(seed, requests, bare=False):
     broken = broken.union(*(_broken_by(base, name, getattr(plays, name)) for name in options))
     passed = sorted(rule for rule in broken if result.rules[rule].status == "pass")
     lines = [f"{name} = {getattr(plays, name)}" for name in options]
-    return Mixture([*lines, *(each.id for each in misreadings)], unnamed, passed)
+    lines += [each.id for each in misreadings] + [f"({each.id})" for each in hidden]
+    return Mixture(lines, unnamed, passed, unforeseen)

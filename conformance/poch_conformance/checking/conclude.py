@@ -6,6 +6,7 @@ from contextlib import suppress
 import attrs
 
 from poch_conformance.checking.earned import behind, open_readings, rules_behind
+from poch_conformance.checking.legs import try_the_last_guesses
 from poch_conformance.checking.search import CUT_SHORT, SMALL_GAMES
 from poch_conformance.checking.shrink import Shrinker
 from poch_conformance.checking.shuffle import DOUBT, FALSE_ALARM
@@ -60,6 +61,9 @@ def conclude(
 ) -> Conclusion:
     """Each finding gets its smallest game, unless it `is_known`. `limit` bounds `link.sent`."""
     try:
+        if not survey.stopped:
+            try_the_last_guesses(link, task, inquiry, link.sent + (limit - link.sent) // 3)
+            survey.evidence = inquiry.evidence
         findings = inquiry.findings()
     except KeyboardInterrupt:  # it ends the run, but must not cost what the search found
         survey.stopped, survey.interrupted = "interrupted", True

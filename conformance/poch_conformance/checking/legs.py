@@ -13,15 +13,18 @@ from poch_conformance.checking.search import (
     LONG_GAME,
     SMALL_GAMES,
     SPLITTERS,
+    Search,
     requests_to_play_again,
 )
 from poch_conformance.checking.several_options import fitting_options
 from poch_conformance.checking.survey import Survey, Task
 from poch_conformance.diagnosis.inquiry import Inquiry
+from poch_conformance.protocol.link import Link
 from poch_conformance.referee.evidence import Evidence
 
 _PATIENCE = 1200  # requests after a wrong reply; four times more whenever nothing came of them
 _MOST_LEGS = 24
+_MOST_TESTS = 2
 
 
 def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey, Inquiry]:
@@ -65,6 +68,20 @@ def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey
             break
     whole.evidence = inquiry.evidence
     return whole, inquiry
+
+
+def try_the_last_guesses(link: Link, task: Task, inquiry: Inquiry, limit: int) -> None:
+    """What was adopted as the search ended has foretold nothing yet. `limit` bounds `link.sent`."""
+    for _ in range(_MOST_TESTS):
+        if not (rivals := tuple(inquiry.rivals())) or link.sent >= limit:
+            return
+        part = attrs.evolve(task, played=inquiry.played, rivals=rivals, to_split=rivals)
+        survey = Search(link, attrs.evolve(part, requests=limit - link.sent)).run(SPLITTERS)
+        if survey.interrupted:
+            raise KeyboardInterrupt
+        inquiry.observe(survey.evidence, survey.carried.excluded)
+        if not inquiry.learn(last=True):
+            return
 
 
 def _learnt(inquiry: Inquiry, survey: Survey, *, last: bool) -> bool:

@@ -110,10 +110,11 @@ class Search:
         self._seeds, self._seed_is_fresh = set[int | None]([None]), True
         self._kept = 0.0  # requests, to play the failing games again
 
-    def run(self) -> Survey:
+    def run(self, only: str | None = None) -> Survey:
+        """`only` names the one activity to play."""
         survey, sizes = self._survey, set(self._session.sizes)
         try:
-            self._take_turns()
+            self._take_turns(only)
         except OutOfRequests:
             pass
         except _Hopeless:
@@ -141,22 +142,21 @@ class Search:
         )
         return {each[0]: each for each in chosen} if self._session.sizes else {}
 
-    def _take_turns(self) -> None:
+    def _take_turns(self, only: str | None) -> None:
         link, survey, spent = self._session.link, self._survey, self._spent
-        activities = self._activities()
+        activities = {n: each for n, each in self._activities().items() if only in (None, n)}
         for name in activities:
             spent.setdefault(name, _LATE.get(name, 0) * self._budget / _ALL_SHARES)
         survey.unfinished = {EXAMPLES, SMALL_GAMES} & activities.keys()
         awaits_players = self._session.can >= peeking.NEEDS and self._task.search != "hypothesis"
-        while self._session.sizes and not survey.paused:
+        awaits_players &= only is None
+        while self._session.sizes and not survey.paused and self._has_work(activities):
             if awaits_players and survey.own_seats.choosing:
                 activities[PEEKS], awaits_players = self._activities()[PEEKS], False
                 spent.setdefault(PEEKS, 0)
             name = min(activities, key=spent.__getitem__)
             if self._shows_nothing_new(name):
                 del activities[name]
-                if not any(spent[each] < math.inf for each in activities):
-                    return
                 continue
             (_, share, cases), sent = activities[name], link.sent
             try:
@@ -179,6 +179,9 @@ class Search:
                 self._keep_requests()
             if self._report:
                 self._report(link.sent - self._first, len(survey.evidence.groups))
+
+    def _has_work(self, activities: Iterable[str]) -> bool:
+        return any(self._spent[name] < math.inf for name in activities)
 
     def _keep_requests(self) -> None:
         kept = requests_to_play_again(self._survey.evidence, self._task)

@@ -61,7 +61,7 @@ def _prizes_moved(prizes: list[Paid], gap: Gap, game: Game, pools: int) -> Itera
     moves = [
         (pool, taker)
         for pool in game.pools.keys() - {"house"}
-        if pool in gap.pools or takers.get(pool) in gap.seats
+        if pool in gap.pools or not gap.pools or takers.get(pool) in gap.seats
         for taker in {*seats, None} - {takers.get(pool)}
     ]
     if len(gap.seats) > 2 * pools:

@@ -168,7 +168,7 @@ def _run_rules(
 
 
 def _count_rules(due: Seat | None, other: Seat | None, *_: object) -> list[str]:
-    return ["6.13", "6.14"] if None not in (due, other) else ["6.16", "6.15", "6.13"]
+    return ["6.13", "6.14"] if None not in (due, other) else ["6.16", "6.14", "6.15", "6.13"]
 
 
 def _one_move_only(moves: Sequence[Move | Bets], gap: Gap, game: Game) -> list[list[Move]]:

@@ -21,6 +21,7 @@ from poch_conformance.referee.partings import (
     WrongCards,
     WrongOrder,
 )
+from poch_conformance.spec.rules import applicable
 from poch_ref import RuleSet
 
 Weights = dict[Deviation, float]  # for how many wrong replies each one stands
@@ -29,6 +30,7 @@ _AS_MANY = 0.85  # of what the best rule mends, for another to be its equal
 _NEVER_HELD = 0.9  # as much as an exact repair
 _ROUNDS_TO_STAND = 4  # with exact repairs, before chance is ruled out
 _LEAST_LIKELIHOOD = 0.2  # of the blamed rule's, for another to be a candidate
+_LEAST_IN_A_RECORD = 3  # rules, with the blamed one
 _OF_LISTS = ("8.4", "8.5", "8.6")
 _OF_COMPARISONS = ("8.8", "8.9")
 
@@ -197,7 +199,9 @@ def _could_cause(finding: Finding, deviation: Deviation, *, exactly: bool = Fals
 
 
 def _are_alike(one: Deviation, other: Deviation) -> bool:
-    return (one.kind, one.at_work) == (other.kind, other.at_work)
+    """A reply without an exact repair says little, so less likeness will do for it."""
+    is_vague = repairs_of(one)[0].strength < EXACT and one.at_work[0] in other.at_work
+    return one.kind == other.kind and (is_vague or one.at_work == other.at_work)
 
 
 def _has_supplied_cards(deviation: Deviation) -> bool:
@@ -256,6 +260,9 @@ def candidates(finding: Finding) -> list[str]:
     )
     if all(isinstance(each.parting, WrongOrder) for each in own):
         likely.append("9.9")  # it was never seen in play, so it may lie in `rank` alone
+    if own[0].step is not None:  # a record shows too little to rule out the next likeliest
+        others = Counter(rule for each in own for rule in _every_rule(each) if rule not in likely)
+        likely += list(dict(others.most_common()))[: max(0, _LEAST_IN_A_RECORD - len(likely))]
     named = [d.rule(finding.rules) for e in finding.explanations for d in e if finding.rules]
     named += filter(None, [finding.nearly])
     return [rule for rule in dict.fromkeys((*named, *likely)) if rule != finding.rule]
@@ -264,13 +271,21 @@ def candidates(finding: Finding) -> list[str]:
 def involved(finding: Finding) -> set[str]:
     """The rules that must not pass, since one of these wrong replies may be their doing."""
     if finding.is_proved:
-        return set()
+        left = (each for each in finding.consequences if not finding.is_shown_by(each))
+        return {rule for each in left for rule in _likely_rules(each)}
     own = finding.examined
     rules = {rule for each in (*own, *finding.consequences) for rule in _likely_rules(each)}
+    rules |= {"1.5"} if rules & {"4.3", "4.4", "4.5"} else set()  # the order of the ranks
     in_common = set.intersection(*({*_every_rule(each)} for each in own))
     return rules if _stands(finding.rule, finding.deviations[:EXAMINED]) else rules | in_common
 
 
 def _likely_rules(deviation: Deviation) -> list[str]:
-    """Without an exact repair, any rule that is at work in the reply may be the one."""
+    """Without an exact repair, any rule that is at work in the reply may be the one.
+
+    In a record that is any rule of the round so far, even one that should not have been at work.
+    """
+    if deviation.step is not None and deviation.rules and repairs_of(deviation)[0].strength < EXACT:
+        latest = max((rule[0] for rule in deviation.at_work if rule[0] < "8"), default="")
+        return [rule for rule in applicable(deviation.rules) if "2" <= rule[0] <= latest]
     return [*deviation.at_work[:1], *suspects_of(deviation)]

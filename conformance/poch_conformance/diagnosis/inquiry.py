@@ -288,11 +288,17 @@ class Inquiry:
         is_borne_out = len(shown) >= ROUNDS_TO_PROVE and self._standing[difference].has_foretold
         if is_borne_out and rule[0] != fault.rule[0]:
             return False
-        return all(fault.rule in suspects_of(each) for each in weighed)
+        kinds = {each.kind for each in fault.examined}
+        return all(
+            fault.rule in suspects_of(each) and (each.kind in kinds or exact_decisions(each))
+            for each in weighed
+        )
 
     def _fails_where_it_acts(self, difference: Difference, fault: Finding) -> bool:
         """Whether the wrong replies all come where a rare difference changes the play."""
-        passages = (each.passage for each in fault.examined)
+        passages = [each.passage for each in fault.examined]
+        if fault.examined[0].step is not None and len(passages) < _ENOUGH_TO_ADOPT:
+            return False  # a record's passage is a whole round, in which much may act
         others = self._without(difference)
         return self._standing[difference].share < _RARE and all(
             each and each.reach_under(others) != each.reach_under(self.played) for each in passages

@@ -19,17 +19,18 @@ from poch_conformance.referee.passages import DealPassage, Passage
 from poch_ref import RuleSet
 
 _GAMES_TRIED = 150
+_GAMES_FOR_A_RIVAL = 6  # an explanation that is only nearly right may well fit one
 _MOST_ROUNDS = 3
 
 
 def splitting_games(
     rules: RuleSet, rivals: Iterable[RuleSet], sizes: Sequence[int] = ()
 ) -> Iterator[Steps]:
-    """For each rival that plays any of the games otherwise, the first such game by `rules`."""
+    """For each rival that plays any of the games otherwise, the first few such games by `rules`."""
     for rival in rivals:
         games = _rehearsed(rules, tuple(sizes or table_sizes(rules)))
         differing = (game for game, passages in games if not all(p.fits(rival) for p in passages))
-        yield from islice(differing, 1)
+        yield from islice(differing, _GAMES_FOR_A_RIVAL)
 
 
 @lru_cache(2)

@@ -36,9 +36,8 @@ def is_out_of_turn(parting: Parting) -> bool:
     """Whether a move in a list comes from the wrong seat, which an earlier slip may explain."""
     if not isinstance(parting, WrongMove) or not parting.veto or len(parting.games) < 2:
         return False
-    return (
-        parting.veto[0] == "8.10" or getattr(parting.request, "seat", 0) != parting.games[-1].turn
-    )
+    is_its_turn = getattr(parting.request, "seat", 0) == parting.games[-1].turn
+    return not is_its_turn or parting.veto[0] in ("8.10", "6.4")  # a forced move took that card
 
 
 def _rules_of(parting: Parting) -> Sequence[str]:
