@@ -3,7 +3,6 @@
 Every row is a fact about one wrong reply. It holds even if no known explanation fits.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from poch_conformance.diagnosis.blame import cause_of
@@ -24,7 +23,7 @@ from poch_conformance.referee.partings import (
     gap_between,
 )
 from poch_conformance.referee.result import Behaviour, Row
-from poch_conformance.report.decision_words import QUESTIONS, position, table_of
+from poch_conformance.report.decision_words import QUESTIONS, position, stacks_of, table_of
 from poch_conformance.report.parting_words import moves_text, words_of
 from poch_conformance.report.words import ENGLISH, cards_text, count, move_words, pool_list
 from poch_ref import Game
@@ -56,18 +55,18 @@ def behaviour_of(finding: Finding, witness: Deviation) -> Behaviour | None:
     if not own:
         return None
     own[1:] = sorted(own[1:], key=size_of)
+    in_play = [each for each in own if not isinstance(beneath(each.parting), WrongOrder)]
     decision, repairs = cause_of(finding.rule, own)
     repairs = {each: found for each, found in repairs.items() if _is_singled_out(each, found[0])}
-    if decision and len(repairs) >= _LEAST_MENDED * len(own):
-        question, rows = QUESTIONS[decision.function].text, _of_repairs(repairs, finding.rule)
-        shown = len(repairs)
+    if decision and own[0] in in_play and len(repairs) >= _LEAST_MENDED * len(in_play):
+        question, told = QUESTIONS[decision.function].text, len(repairs)
+        rows = _of_repairs(repairs, finding.rule)
     else:
-        question = Counter(_question(each.parting) for each in own).most_common(1)[0][0]
-        alike = [each for each in own if _question(each.parting) == question]
-        rows, shown = [_row(beneath(each.parting)) for each in alike], len(alike)
-    return Behaviour(
-        question, _most_varied(rows), shown, len(own), tuple(_in_common(finding.deviations))
-    )
+        question = _question(own[0].parting)
+        rows = [_row(beneath(e.parting)) for e in own if _question(e.parting) == question]
+        told = len(rows)
+    always = tuple(_in_common(finding.deviations))
+    return Behaviour(question, _most_varied(rows), told, len(own), always)
 
 
 def _question(parting: Parting) -> str:
@@ -115,9 +114,8 @@ def _row(parting: Parting) -> Row:
             lists = [*map(move_text, legal_moves(game))], parting.seen.legal or ()
             return Row(position(game), *map(moves_text, lists))
         case WrongState(aspect="chips", games=(before, *_, game)):
-            return Row(
-                _step(parting.games), _gains(before, state_of(game)), _gains(before, parting.seen)
-            )
+            gains = _gains(before, state_of(game)), _gains(before, parting.seen)
+            return Row(_step(parting.games, with_pools=True), *gains)
         case WrongState(aspect="ending" | "winners", games=(*_, game)):
             return Row(position(game), expected, got)
         case WrongState():
@@ -130,12 +128,7 @@ def _row(parting: Parting) -> Row:
             )
             return Row(f"{what}; {position(game)}", expected, got)
         case WrongDealer(game=game):
-            stacks = " ".join(map(str, game.stacks))
-            return Row(
-                f"round {game.round.number}; {table_of(game).rpartition(',')[0]}; stacks {stacks}",
-                expected,
-                got,
-            )
+            return Row(_before_the_deal(game), expected, got)
         case WrongCards(game=game):
             return Row(f"{table_of(game)}, in round {game.round.number}", expected, got)
         case WrongSetUp():
@@ -146,29 +139,20 @@ def _row(parting: Parting) -> Row:
     return Row("", expected, got)
 
 
-def _step(games: Sequence[Game]) -> str:
+def _before_the_deal(game: Game) -> str:
+    out = [e.seat for e in game.events if isinstance(e, Noted) and e.what == "goes-out"]
+    parts = [f"round {game.round.number}", table_of(game).rpartition(",")[0], stacks_of(game)]
+    return "; ".join([*parts, *(f"seat {seat} went out in the round before" for seat in out)])
+
+
+def _step(games: Sequence[Game], *, with_pools: bool = False) -> str:
     before, events = games[0], [event for game in games[1:] for event in game.events]
     moves = [e for e in events if isinstance(e, Moved)]
     made = [f"seat {e.seat} {move_words(move_text(e.move), None)[1]}" for e in moves[:1]]
     made += [f"{count(len(moves) - 1, 'further move')}"] * (len(moves) > 1)
-    notes = [e.what.replace("-", " ") for e in events if isinstance(e, Noted) and e.what != "trump"]
-    start = (
-        position(before)
-        if before.turn is not None
-        else f"a deal; stacks {' '.join(map(str, before.stacks))}"
-    )
-    story = ", ".join(dict.fromkeys([*made, *notes]))
-    return "; ".join(
-        filter(
-            None,
-            (
-                table_of(before),
-                start,
-                f"pools: {pool_list(before.pools)}",
-                story and f"then {story}",
-            ),
-        )
-    )
+    start = f"a deal; {stacks_of(before)}" if before.turn is None else position(before)
+    parts = [table_of(before), start, *[f"pools: {pool_list(before.pools)}"] * with_pools]
+    return "; ".join([*parts, *[f"then {', and '.join(made)}"] * bool(made)])
 
 
 def _gains(before: Game, state: State) -> str:

@@ -54,7 +54,7 @@ def position(game: Game) -> str:
     stage, seat = game.stage, game.turn
     if seat is None:
         rounds = count(game.round.number - (game.phase == "deal"), "round")
-        return f"in phase {game.phase}, after {rounds}; {_stacks(game)}"
+        return f"after {rounds}; {stacks_of(game)}"
     chips, hand = count(game.stacks[seat], "chip"), cards_text(game.hands[seat])
     if isinstance(stage, Betting):
         word = ", for the last word" * stage.last_word
@@ -79,13 +79,13 @@ def table_of(game: Game) -> str:
     return f"{game.table.players} players{absent}, seat {game.round.dealer} deals"
 
 
-def _stacks(game: Game) -> str:
+def stacks_of(game: Game) -> str:
     return f"stacks {' '.join(map(str, game.stacks))}"
 
 
 def _stakes(game: Game, stage: Betting) -> str:
     stakes = " ".join(map(str, stage.stakes))
-    return f"stakes {stakes}, {_stacks(game)}, {seats(stage.still_in)} still in"
+    return f"stakes {stakes}, {stacks_of(game)}, {seats(stage.still_in)} still in"
 
 
 def _set(game: Game, seat: Seat) -> str:
@@ -261,13 +261,13 @@ def _final_shares(right: list[Paid], other: list[Paid], game: Game, heap: Pool) 
         net = _net(payments)
         return ", ".join(f"{net[seat]} to seat {seat}" for seat in range(game.table.players))
 
-    when = f"{count(game.pools.get(heap, 0), 'chip')} are left; {table_of(game)}; {_stacks(game)}"
+    when = f"{count(game.pools.get(heap, 0), 'chip')} are left; {table_of(game)}; {stacks_of(game)}"
     return _row(when, words, right, other)
 
 
 def _first_order(right: Seats, other: Seats, game: Game) -> list[Row]:
     return _row(
-        f"{table_of(game)}, in round {game.round.number}; {_stacks(game)}", _order, right, other
+        f"{table_of(game)}, in round {game.round.number}; {stacks_of(game)}", _order, right, other
     )
 
 
@@ -283,7 +283,7 @@ def _later_order(right: Seats, other: Seats, game: Game, stage: Betting) -> list
 
 def _walkover(right: Seat | None, other: Seat | None, game: Game, still_in: Seats) -> list[Row]:
     sets = listed(f"seat {seat} with {_set(game, seat)}" for seat in still_in) or "nobody"
-    return _row(f"nobody has bet; still in: {sets}; {_stacks(game)}", _seat, right, other)
+    return _row(f"nobody has bet; still in: {sets}; {stacks_of(game)}", _seat, right, other)
 
 
 def _yes(answer: object) -> str:
@@ -351,7 +351,7 @@ def _in_run(
 
 def _next_leader(right: Seat, other: Seat, game: Game, seat: Seat) -> list[Row]:
     return _row(
-        f"{_last_move(game)}, and the run stops; {table_of(game)}; {_stacks(game)}",
+        f"{_last_move(game)}, and the run stops; {table_of(game)}; {stacks_of(game)}",
         _seat,
         right,
         other,
@@ -378,7 +378,7 @@ def _broke(right: bool, other: bool, game: Game, seat: Seat) -> list[Row]:
         f"an ante costs {ante_cost(game.table)}, for {count(len(ante_pools(game.table)), 'pool')}"
     )
     return _row(
-        f"seat {seat} has {count(game.stacks[seat], 'chip')}; {cost}; {_stacks(game)}",
+        f"seat {seat} has {count(game.stacks[seat], 'chip')}; {cost}; {stacks_of(game)}",
         _yes,
         right,
         other,
@@ -386,7 +386,7 @@ def _broke(right: bool, other: bool, game: Game, seat: Seat) -> list[Row]:
 
 
 def _ending(right: str | None, other: str | None, game: Game, solvent: Seats) -> list[Row]:
-    when = f"round {game.round.number} is over; {table_of(game)}; {_stacks(game)}"
+    when = f"round {game.round.number} is over; {table_of(game)}; {stacks_of(game)}"
     when += f"; {count(len(solvent), 'seat')} not broke"
     return _row(when, _yes, right, other)
 
