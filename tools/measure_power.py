@@ -145,7 +145,7 @@ def _unseen(budgets: Budgets, fault: dict[str, Any]) -> list[str]:
 def independent(budgets: Budgets, *, hard: bool) -> bool:
     """The faults of the independent engine, which were written from the spec alone."""
     listed = json.loads(subprocess.check_output([*INDEPENDENT, "--list-faults"]))
-    faults = [each for each in listed if (each.get("batch") == 2) == hard]
+    faults = [each for each in listed if (each.get("batch", 1) % 2 == 0) == hard]
     runs = list(zip(faults, on_every_core(partial(_unseen, budgets), faults), strict=True))
     caught = sum(bool(blamed) for _, blamed in runs)
     accepted = sum(not {f["rule"], *f["also"]}.isdisjoint(blamed) for f, blamed in runs)

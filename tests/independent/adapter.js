@@ -4,6 +4,10 @@
 const readline = require("node:readline");
 const { parseArgs } = require("node:util");
 const { FAULTS: FIRST_FAULTS } = require("./faults.js");
+const { FOURTH_FAULTS } = require("./fourth_faults.js");
+const { FOURTH_HARD_FAULTS } = require("./fourth_hard_faults.js");
+const { THIRD_FAULTS } = require("./third_faults.js");
+const { THIRD_HARD_FAULTS } = require("./third_hard_faults.js");
 const { HARD_FAULTS } = require("./hard_faults.js");
 const { LEAKS } = require("./leaks.js");
 const { PLAYERS } = require("./players.js");
@@ -11,7 +15,9 @@ const { Rules } = require("./rules.js");
 const { Server } = require("./server.js");
 const { SHAPES, ShapedServer } = require("./shapes.js");
 
-const FAULTS = [...FIRST_FAULTS, ...HARD_FAULTS];
+const FAULTS = [
+  FIRST_FAULTS, HARD_FAULTS, THIRD_FAULTS, THIRD_HARD_FAULTS, FOURTH_FAULTS, FOURTH_HARD_FAULTS,
+].flat();
 const ABILITIES = ["deal", "stacks", "pools", "dealer", "rank", "view"];
 const USAGE = `usage: node adapter.js [--rules JSON]... [--can ${ABILITIES} | --can none] [--no-legal]
          [--forced waits|makes|sometimes] [--ignore-seed] [--fault ID]... [--list-faults]

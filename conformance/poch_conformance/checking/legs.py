@@ -76,7 +76,8 @@ def try_the_last_guesses(link: Link, task: Task, inquiry: Inquiry, limit: int) -
         if not (rivals := tuple(inquiry.rivals())) or link.sent >= limit:
             return
         part = attrs.evolve(task, played=inquiry.played, rivals=rivals, to_split=rivals)
-        survey = Search(link, attrs.evolve(part, requests=limit - link.sent)).run(SPLITTERS)
+        part = attrs.evolve(part, requests=limit - link.sent, to_repeat=inquiry.games_explained())
+        survey = Search(link, part).run(SPLITTERS)
         if survey.interrupted:
             raise KeyboardInterrupt
         inquiry.observe(survey.evidence, survey.carried.excluded)

@@ -14,7 +14,7 @@ from poch_conformance.checking.survey import Carried, Survey, Task
 from poch_conformance.diagnosis.splitting import splitting_games
 from poch_conformance.diagnosis.watcher import Exclusions
 from poch_conformance.generate import leftovers, near_broke, small_games
-from poch_conformance.generate.game_script import GameScript
+from poch_conformance.generate.game_script import Action, GameScript
 from poch_conformance.generate.rehearsal import script_of
 from poch_conformance.generate.scenarios import Scenario, Situation
 from poch_conformance.generate.showdowns import RANKING_THEMES, rank_request, under_another_trump
@@ -23,7 +23,7 @@ from poch_conformance.generate.spec_examples import example_scripts
 from poch_conformance.hypothesis_tests.in_check import hand_order_batches, machine_batches
 from poch_conformance.live.driver import CheckDriver
 from poch_conformance.live.other_rule_sets import other_openings, play_unjudged
-from poch_conformance.live.playback import Playback
+from poch_conformance.live.playback import Playback, scripts_of
 from poch_conformance.live.session import OutOfRequests, Session
 from poch_conformance.misreadings.house_rules import unplayable
 from poch_conformance.misreadings.played_rules import misreadings_in
@@ -217,7 +217,9 @@ class Search:
         session, task = self._session, self._task
         if task.to_split and session.can >= near_broke.NEEDS:
             splitters = splitting_games(self._rules, task.to_split, session.sizes)
-            yield SPLITTERS, 40, self._perform(self._own_part(map(script_of, splitters)))
+            again = (scripts_of(game, self._rules)[-1] for game in task.to_repeat)
+            scripts = map(_with_next_deal, chain(again, map(script_of, splitters)))
+            yield SPLITTERS, 40, self._perform(self._own_part(scripts))
         yield AFTER_GAMES, 4, self._play_in_a_row(AFTER_GAMES, leftovers.games_after_games)
         yield EXAMPLES, 12, self._perform(self._own_part(example_scripts(session)))
         situations = directed_situations(self._rules, session.can, session.sizes, self._budget)
@@ -374,6 +376,11 @@ class Search:
                 )
         if not survey.first_deal and previous and type(previous.request) is msg.NewRequest:
             survey.first_deal = (previous, exchange)
+
+
+def _with_next_deal(script: GameScript) -> GameScript:
+    """An explanation says what follows a wrong reply too, such as who deals next."""
+    return attrs.evolve(script, actions=(*script.actions, Action("deal", msg.DealRequest())))
 
 
 def _leaves_the_game_whole(deviation: Deviation) -> bool:

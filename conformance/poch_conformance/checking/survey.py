@@ -49,6 +49,7 @@ class Task:
     played: RuleSet | None = None
     rivals: tuple[RuleSet, ...] = ()  # to `played`, that replies may rule out
     to_split: tuple[RuleSet, ...] = ()  # those of them for which games are made on purpose
+    to_repeat: tuple[tuple[Exchange, ...], ...] = ()  # games that `played` has made right
     patience: float = math.inf
     leg: int = 0
     budget: float = 0  # of all the legs together, if there are several

@@ -25,8 +25,9 @@ from poch_conformance.misreadings.played_rules import (
     with_misreadings,
 )
 from poch_conformance.options.combinations import mended, table_sizes
+from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import changed_options
-from poch_conformance.referee.evidence import Deviation, Evidence, Group
+from poch_conformance.referee.evidence import Deviation, Evidence, Group, size_of
 from poch_conformance.referee.partings import BrokenLaw, Crash
 from poch_conformance.referee.passages import Passage
 from poch_ref import RuleSet
@@ -42,6 +43,7 @@ _MOST_PASSES = 4
 _REPLIES_WEIGHED = 8
 _AT_EACH_DEAL = "1.6"
 _RARE = 0.1  # of the rounds
+_OF_LAWS = (BrokenLaw, Crash)
 _MOST_PARTS = 2  # of an explanation, where one decision would do instead
 
 
@@ -75,6 +77,11 @@ class Inquiry:
             *self._exchanges(),
             *(self._without(d) for d, e in self._standing.items() if not e.has_foretold),
         ]
+
+    def games_explained(self) -> tuple[tuple[Exchange, ...], ...]:
+        """For each difference that has foretold nothing yet, the smallest game that shows it."""
+        shown = (self._shown(d) for d, each in self._standing.items() if not each.has_foretold)
+        return tuple(min(each, key=size_of).game for each in shown if each)
 
     def observe(self, evidence: Evidence, ruled_out: Collection[object] = ()) -> None:
         """Take in further games, and those of the `rivals` that their replies contradict."""
@@ -263,6 +270,7 @@ class Inquiry:
         """A difference that a reply contradicts or, in the end, that is only a part of a fault."""
         wrong = [each for group in self.evidence.groups.values() for each in group.kept]
         unexplained = blame(self.played, self.evidence) if last and self._standing else []
+        unexplained = [f for f in unexplained if not isinstance(f.examined[0].parting, _OF_LAWS)]
         deals_alike = self._explainer().deals_alike
         for each in filter(self._can_do_without, reversed(self._standing)):
             others = self._without(each)
@@ -272,7 +280,7 @@ class Inquiry:
                 return [each]
             if deals_alike(others) and not deals_alike(self.played):
                 return [each]
-            if any(self._is_part_of(each, f) for f in unexplained if f.rule[0] not in "89"):
+            if any(self._is_part_of(each, fault) for fault in unexplained):
                 return [each]
         faults = self._faults() if len(self._standing) > _MOST_PARTS else []
         return next(filter(self._is_far_fetched, faults), [])

@@ -38,7 +38,7 @@ class CheckDriver(Driver):
     def __init__(self, session: Session) -> None:
         self.session = session
         self._rare_deals = RareDeals()
-        self._tried: Counter[tuple[tuple[type, ...], str]] = Counter()
+        self._tried: Counter[tuple[Hashable, str]] = Counter()
         self.fatal: set[str] = set()
         self.hazards = Hazards()
         self._seated: set[int] = set()
@@ -168,11 +168,9 @@ class CheckDriver(Driver):
             self.session.ask(request)
 
     def _is_seldom_probed(self, game: Game) -> bool:
-        """In the play-out, a rare duty such as the opening gets as many tries as a common one."""
-        if game.phase != "play":
-            return False
-        duty = tuple(map(bool, attrs.astuple(game.stage)[1:]))
-        return self._takes_a_try(duty)
+        """A later round, or a rare duty such as the opening, gets as many tries as any other."""
+        duty = tuple(map(bool, attrs.astuple(game.stage)[1:])) if game.phase == "play" else ()
+        return self._takes_a_try((game.phase, game.round.number > 1, duty))
 
     def _takes_a_try(self, place: Hashable) -> bool:
         is_due = self._tries[place] <= (self.session.link.sent - self._first) / _REQUESTS_PER_TRY
@@ -192,7 +190,7 @@ class CheckDriver(Driver):
 
     def _newest_stray(self, game: Game, moves: Sequence[Move | Bets]) -> Probe:
         """Of a few stray moves, the one least tried where the seat has these kinds of move."""
-        choice = tuple(dict.fromkeys(map(type, moves)))
+        choice = (game.round.number > 1, *dict.fromkeys(map(type, moves)))
         strays = [stray_move(game, moves, self.random) for _ in range(5)]
         stray = min(strays, key=lambda each: self._tried[choice, each.mistake])
         self._tried[choice, stray.mistake] += 1
