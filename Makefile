@@ -23,7 +23,7 @@ demo: .venv/.suite
 	$(BIN)/poch audit conformance/examples/transcripts/trumpcards.jsonl; test $$? -eq 1
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not search"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -38,6 +38,7 @@ windows:
 	PYTHON=$(PYTHON) tools/windows.sh $(WINDOWS_TESTS)
 
 power: .venv/.dev
+	$(BIN)/pytest -n auto --dist worksteal -q -m search
 	$(TOOL) -u tools/measure_power.py
 
 power-house: .venv/.dev

@@ -63,6 +63,7 @@ def test_a_fault_in_its_own_moves_is_found_saved_and_replayed(name, humans, tmp_
     assert not replay(LocalLink(app()), path).failures
 
 
+@pytest.mark.search
 def test_a_move_that_it_tells_of_and_may_not_make_is_blamed_on_its_rule():
     class Overbids(App):
         def go_to(self, game):

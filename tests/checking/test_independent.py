@@ -27,12 +27,14 @@ def test_it_passes(habits):
     assert (result.verdict, result.failures) == ("pass", ())
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("number", range(10))
 def test_each_of_its_leaks_is_found(number):
     leak = listed_leaks()[number]
     assert leaks_found(leak["rules"], ["--leak", leak["id"], "--noisy"]), leak["description"]
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("flags", ["--noisy", "--humans 0,2 --forced sometimes --made choices"])
 def test_its_generous_views_are_no_leak(flags):
     assert leaks_found({"base": "historic", "options": {"board": "gleich"}}, flags.split()) == []

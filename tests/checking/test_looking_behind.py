@@ -29,6 +29,8 @@ from support.engines import BARE, Engine
 from support.faults import Faulty, Strict
 from support.mixtures import try_mixture
 
+pytestmark = pytest.mark.search
+
 MODERN, HISTORIC = BASES["modern"], BASES["historic"]
 ALL_BUT_RANK = ("deal", "dealer", "stacks", "pools")
 SIX = {

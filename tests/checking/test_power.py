@@ -39,6 +39,7 @@ def test_the_reference_passes(name):
     assert check(ReferenceAdapter(), NAMED[name], seed=1, requests=2500).passed
 
 
+@pytest.mark.search
 @settings(
     max_examples=12,
     derandomize=True,
@@ -58,6 +59,7 @@ def test_a_correct_engine_passes_whatever_its_abilities_and_habits(seed):
     assert result.requests <= 2500
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("base", BASES)
 def test_every_rule_of_a_base_is_reached_with_all_abilities(base):
     result = check(ReferenceAdapter(), base, seed=1, requests=15_000)
@@ -72,12 +74,14 @@ def test_a_rule_not_reached_names_the_ability_that_would_reach_it():
     assert "`legal`" in rules["8.4"].reason
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("name", SAMPLE)
 def test_a_fault_is_blamed_on_its_own_rule_and_fails_again(name):
     trial = try_fault(name, seed=1, requests=50_000, cut=1200)
     assert trial.blamed == trial.replayed == [trial.rule]
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("habits", [{}, BARE], ids=["all abilities", "none"])
 @pytest.mark.parametrize(
     ("name", "rule"),
@@ -108,6 +112,7 @@ def test_three_faults_give_three_small_findings():
     assert statistics.median(len(failure.game) for failure in result.failures) <= 12
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(
     ("option", "value", "line", "rule"),
     [
@@ -123,12 +128,14 @@ def test_an_engine_that_plays_another_option_is_told_so(option, value, line, rul
     assert (failure.rule, failure.option) == (rule, line)
 
 
+@pytest.mark.search
 def test_a_wrong_payment_does_not_hide_a_wrong_ending():
     names = "centre-is-never-won", "exactly-the-ante-is-broke"
     engine = Engine(BASES["modern"], [known_misreadings()[name] for name in names])
     assert blamed(check(engine, seed=1, requests=12_000)) == ["6.27", "7.3"]
 
 
+@pytest.mark.search
 def test_two_faults_in_one_reply_make_no_third_finding():
     names = "pair-without-the-trump-wins", "centre-goes-to-the-poch-winner"
     engine = Engine(BASES["modern"], [known_misreadings()[name] for name in names])

@@ -151,6 +151,7 @@ def test_a_baseline_excuses_its_crash_and_no_other():
     assert checked(both, baseline=BASELINE, seed=3).passed
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(
     ("known", "added"),
     [

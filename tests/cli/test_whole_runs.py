@@ -87,6 +87,7 @@ def test_unsupported_to_every_game_is_status_2():
     assert report["requests"] < 100
 
 
+@pytest.mark.search
 def test_a_round_that_never_ends_does_not_hold_up_the_run():
     status, report = poch(*CHECK, 600, command=broken_adapter.command("fine"))
     assert status == 1

@@ -73,6 +73,7 @@ def test_the_games_of_poch1441_differ_in_their_rounds(tmp_path):
     assert len(options["rounds"]["shown_by"]) == 2
 
 
+@pytest.mark.search
 @needs_node
 def test_the_independent_engine_is_identified(tmp_path):
     options = {"board": "gleich", "ties": "eldest", "rounds": 3, "max_stake": 6}

@@ -68,6 +68,7 @@ def kinds(comparison):
     return [each.kind for each in comparison.differences]
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(("name", "values"), PAIRS, ids=str)
 def test_every_two_values_of_an_option_are_parted(name, values):
     rules = [RuleSet.of("historic", **NEEDS.get(name, {}), **{name: value}) for value in values]
@@ -100,6 +101,7 @@ def test_habits_are_no_difference():
     assert comparison.exit_status == 0 and comparison.deals > 5
 
 
+@pytest.mark.search
 def test_two_builds_are_compared_where_no_rule_set_describes_them():
     shared, own = (
         known_misreadings()[name]
@@ -123,6 +125,7 @@ def test_engines_without_a_common_table_cannot_be_compared():
         diff(first, second, 50)
 
 
+@pytest.mark.search
 def test_a_wrong_payment_is_one_kind_of_difference_with_its_rule():
     wrong = Engine(RuleSet.of("modern"), [known_misreadings()["cards-are-paid-by-pips"]])
     (difference,) = diff(RuleSet.of("modern"), wrong, requests=8000).differences

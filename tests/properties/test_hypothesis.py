@@ -39,6 +39,7 @@ def failure_of(test, *arguments):
     return str(failure.value), steps
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(
     "name",
     [
@@ -66,6 +67,7 @@ def test_the_phase_alone_passes_a_correct_engine(seed):
     assert (result.verdict, result.requests <= 1500) == ("pass", True)
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("ending", ["the budget", "Ctrl-C", "every table declined"])
 def test_the_phase_can_end_at_any_request(ending):
     class Ending(Engine):

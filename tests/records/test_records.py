@@ -181,6 +181,7 @@ def test_a_record_is_a_regression_test(written):
     assert wrong.exit_status == 2 and "step 6 of the record" in wrong.error
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(
     ("rules", "ids"),
     [

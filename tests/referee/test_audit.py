@@ -101,6 +101,7 @@ def damage(value, chance):
     return chance.choice(words or ["Ah", "7c", "2d", "pass", "call", "bet 2", "suit h", "ante"])
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("seed", range(12))
 def test_no_damage_makes_the_referee_raise(tmp_path, seed):
     chance, judged = random.Random(seed), 0

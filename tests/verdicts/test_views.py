@@ -140,6 +140,7 @@ def test_a_leak_is_named_by_its_place_and_both_games_are_saved(extra, tmp_path):
     assert replay(LocalLink(App(HISTORIC, can=())), path).exit_status == 2
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("extra", [is_ahead, deadline_by_the_hand, noisy_hint, hand_that_is_all_in])
 def test_a_leak_that_seldom_shows_is_found(extra):
     result = check(showing(extra), seed=1, requests=8000, search="directed")

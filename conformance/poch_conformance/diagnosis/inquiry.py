@@ -115,7 +115,7 @@ class Inquiry:
         """Each difference, judged by the rules with all the others; and what none explains."""
         explained = [arranged(self._finding(each)) for each in self._faults()]
         unexplained = map(self._with_near_miss, blame(self.played, self.evidence))
-        return explained + [named(each, self.evidence) for each in unexplained]
+        return explained + [named(each, self.evidence, self._withdrawn) for each in unexplained]
 
     def _with_near_miss(self, finding: Finding) -> Finding:
         """A misreading that was withdrawn is no explanation, but it may still point to the rule."""

@@ -1,5 +1,7 @@
 """Gives a finding the explanations that fit it, and decides whether any game tells them apart."""
 
+from collections.abc import Collection
+
 from poch_conformance.diagnosis.blame import blamed_again
 from poch_conformance.diagnosis.differences import Difference, applied, differences_of, explains
 from poch_conformance.diagnosis.explaining import Explainer
@@ -13,7 +15,13 @@ _REPLIES_WEIGHED = 6
 _ROUNDS_TO_NAME = 2
 
 
-def named(finding: Finding, evidence: Evidence, *, keeps_rule: bool = False) -> Finding:
+def named(
+    finding: Finding,
+    evidence: Evidence,
+    withdrawn: Collection[Difference] = (),
+    *,
+    keeps_rule: bool = False,
+) -> Finding:
     """With each single difference that explains all of its replies, and is about their rules."""
     if (rules := finding.rules) is None:
         return finding
@@ -27,7 +35,7 @@ def named(finding: Finding, evidence: Evidence, *, keeps_rule: bool = False) -> 
         is_any = rule[0] == "8" and not keeps_rule if difference.misreading else True
         return rule in (*suspects, finding.rule) or (is_any and not is_law)
 
-    explainer = Explainer(rules, evidence, is_about_them)
+    explainer = Explainer(rules, evidence, lambda d: d not in withdrawn and is_about_them(d))
     finding.explanations = [
         tuple(differences_of(rules, each))
         for each in explainer.by_one(rules, smallest)
