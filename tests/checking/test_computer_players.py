@@ -17,6 +17,8 @@ from poch_ref.options import BASES
 from support.computer_players import App
 from support.engines import Engine
 
+pytestmark = pytest.mark.search
+
 MODERN = BASES["modern"]
 
 
@@ -63,7 +65,6 @@ def test_a_fault_in_its_own_moves_is_found_saved_and_replayed(name, humans, tmp_
     assert not replay(LocalLink(app()), path).failures
 
 
-@pytest.mark.search
 def test_a_move_that_it_tells_of_and_may_not_make_is_blamed_on_its_rule():
     class Overbids(App):
         def go_to(self, game):

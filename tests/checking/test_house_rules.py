@@ -22,6 +22,8 @@ from support.faults import Faulty
 from support.faults import Faulty as Engine
 from support.hidden import is_recovered
 
+pytestmark = pytest.mark.search
+
 KNOWN, BOXED = known_misreadings(), BASES["boxed"]
 ONE_OF_EACH_KIND = [
     "all-100-chips-are-shared",
@@ -96,7 +98,6 @@ def test_a_users_file_keeps_its_name_though_a_rule_set_has_it_too(tmp_path, monk
     assert read_rule_set("variation-7") == BASES["modern"]
 
 
-@pytest.mark.search
 def test_options_that_never_settle_leave_requests_for_the_house_rules():
     assert is_recovered(with_house_rules(BOXED, ["empty-stack-ends-the-game-at-once"]), 1, 5000)
 
@@ -109,7 +110,6 @@ def test_identify_writes_the_house_rules():
     assert 'house_rules = ["runs-skip-gaps"]' in rule_set_file(found)
 
 
-@pytest.mark.search
 @pytest.mark.parametrize(
     "name",
     [
@@ -122,7 +122,6 @@ def test_identify_finds_a_house_rule_that_misleads_about_an_option(name):
     assert is_recovered(with_house_rules(known_misreadings()[name].rules, [name]), 1, 6000)
 
 
-@pytest.mark.search
 def test_identify_gives_up_on_options_when_no_deal_narrows_them():
     reading = known_misreadings()["house-collects-after-the-sweepstake"]
     found = identify_engine(LocalLink(Faulty(reading.rules, [reading])), 20, 8000)

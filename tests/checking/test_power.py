@@ -52,6 +52,7 @@ def test_the_reference_passes_under_any_rule_set(rules):
     assert check(ReferenceAdapter(), rules, seed=2, requests=1500).passed
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("seed", range(16))
 def test_a_correct_engine_passes_whatever_its_abilities_and_habits(seed):
     result = check(correct_engine(seed), seed=seed, requests=2500)
@@ -104,6 +105,7 @@ def test_a_lost_chip_is_blamed_on_the_law():
     assert blamed(check(misread("odd-chips-vanish"), seed=1, requests=8000)) == ["8.1"]
 
 
+@pytest.mark.search
 def test_three_faults_give_three_small_findings():
     names = "marriage-in-any-suit", "four-counts-as-three", "cards-are-paid-by-pips"
     engine = Engine(BASES["historic"], [known_misreadings()[name] for name in names])

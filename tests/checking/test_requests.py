@@ -72,6 +72,7 @@ def test_the_lines_of_one_small_case_are_all_there():
     }
 
 
+@pytest.mark.search
 def test_a_long_search_plays_every_small_line():
     rules = RuleSet.of("boxed")
     survey = Search(

@@ -200,6 +200,7 @@ class Stacked(Faulty):
         return sorted(deck, key="As".__eq__) if self.random.random() < 0.3 else deck
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("seed", range(5))
 def test_a_short_check_finds_a_gross_bias_of_the_shuffle(seed):
     result = check(Stacked(MODERN), MODERN, seed=seed, requests=3000)
@@ -221,6 +222,7 @@ def test_a_shuffle_that_looks_unfair_short_of_proof_does_not_pass():
     assert check(Faulty(MODERN), MODERN, seed=1, requests=1900).rules["2.12"].status == "pass"
 
 
+@pytest.mark.search
 def test_a_known_bias_of_the_shuffle_gets_one_verdict():
     def connect():
         return LocalLink(Stacked(MODERN))

@@ -59,6 +59,7 @@ def test_papergames_passes_an_audit_under_the_result(tmp_path):
     assert main(["audit", str(tmp_path / "games.jsonl"), "--rules", rules]) == 0
 
 
+@pytest.mark.search
 def test_trumpcards_plays_no_tie_break(tmp_path, capsys):
     status, options = identify_unnamed("trumpcards", tmp_path)
     assert (status, with_status(options, "fits-no-value")) == (0, ["deal", "tie_break"])

@@ -15,6 +15,8 @@ from poch_ref import RuleSet, new_game
 from support.engines import BARE, Engine
 from support.hidden import hidden_rules, score
 
+pytestmark = pytest.mark.search
+
 
 class Exacting(Engine):
     """Fails on `rules`, and on a set-up that its own rules refuse at a table that it seats."""
@@ -59,7 +61,6 @@ def test_with_no_ability_most_options_are_decided_and_none_wrongly():
     assert len(result.undecided) <= 0.2 * len(result.effective)
 
 
-@pytest.mark.search
 def test_large_numbers_and_a_pack_that_grows_are_found_without_legal_moves():
     numbers = {"rounds": 17, "max_stake": 237, "stop_payment": 41}
     rules = RuleSet.of("historic", pack="smallest-german", **numbers)
@@ -67,7 +68,6 @@ def test_large_numbers_and_a_pack_that_grows_are_found_without_legal_moves():
     assert (found.fits, found.rules, with_status(found, "undecided")) == (True, rules, [])
 
 
-@pytest.mark.search
 def test_a_pack_that_is_smaller_at_one_table_only_is_found():
     rules = RuleSet.of("historic", pack="smallest-french", sequence="any-run", rounds=1)
     assert identify(Engine(rules), 1200).rules.pack == "smallest-french"
@@ -86,7 +86,6 @@ def test_a_missing_limit_is_only_bounded_and_an_idle_option_is_said_to_be_so():
     assert "can only bound one from below" in text.getvalue()
 
 
-@pytest.mark.search
 @pytest.mark.parametrize(
     ("fault", "unfit"),
     [("side-cards-are-added-up", ["tie_break"]), ("seat-with-a-stake-may-not-fold", [])],

@@ -204,6 +204,7 @@ def test_a_misreading_that_changes_nothing_or_raises_is_noticed(replacement):
         )
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("name", [n for n, each in CATALOGUE.items() if each.rule[0] == "8"])
 def test_a_misreading_of_a_law_does_not_raise_in_a_check(name):
     result = check(Engine(CATALOGUE[name].rules, [CATALOGUE[name]]), seed=1, requests=800)

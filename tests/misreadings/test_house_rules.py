@@ -21,6 +21,7 @@ from support.lawful import assert_lawful, rule_sets_for
 from support.telling_games import telling_games
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("chapter", "1234567")
 def test_each_house_rule_keeps_the_laws_wherever_it_applies(chapter):
     for each in (each for each in declarable() if each.rule[0] == chapter):

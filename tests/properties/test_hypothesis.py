@@ -61,6 +61,7 @@ def test_the_phase_alone_catches_faults_of_each_property(name):
     assert set(result.cases) == {MACHINE, GIVEN}
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("seed", range(10))
 def test_the_phase_alone_passes_a_correct_engine(seed):
     result = check(correct_engine(seed), seed=seed, requests=1500, search="hypothesis")

@@ -74,6 +74,7 @@ def test_a_law_has_a_baseline_entry_and_comes_from_the_settings():
     assert status == 1 and "its game now passes" in text
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(
     ("flags", "status"),
     [(["--only", "no-big-pot"], 1), (["--skip", "no-big-pot"], 0), (["--jobs", "2"], 1)],
@@ -120,6 +121,7 @@ def test_a_law_sees_each_deal_and_move_with_its_states_refusals_too():
     assert all(same for _, refused, same in seen if refused)
 
 
+@pytest.mark.search
 def test_a_law_that_always_fails_hides_no_fault_and_gets_a_safe_file_name():
     Path("laws.py").write_text(f"{HEAD}@law('../<b>')\ndef f(*_):\n    assert False, '\\x1b[2J'")
     engine = Engine(BASES["modern"], [known_misreadings()["cards-are-paid-by-pips"]])

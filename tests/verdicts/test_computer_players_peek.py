@@ -52,6 +52,7 @@ def checked(engine):
     return check(engine, seed=1, requests=3000, search="directed")
 
 
+@pytest.mark.search
 @pytest.mark.parametrize("can", [("deal", "dealer"), ("deal", "dealer", "view", "stacks")])
 def test_a_player_that_looks_at_the_other_hands_fails_with_or_without_views(can, tmp_path):
     (failure,) = checked(playing(holds_the_best_hand, can=can)).failures

@@ -153,6 +153,7 @@ def scrambled_hands(engine, seat):
     return {"key": key.hex(), "cards": bytes(a ^ b for a, b in zip(cards, key, strict=True)).hex()}
 
 
+@pytest.mark.search
 @pytest.mark.parametrize(
     "extra",
     [

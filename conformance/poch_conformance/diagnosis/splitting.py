@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import cycle, islice
+from itertools import chain, cycle, islice, zip_longest
 from random import Random
+from typing import NamedTuple
 
 import attrs
 
 from poch_conformance.generate.rehearsal import Rehearsal, Steps
+from poch_conformance.generate.scenarios import Situation
 from poch_conformance.generate.situations import directed_situations
 from poch_conformance.misreadings.played_rules import new_game
 from poch_conformance.misreadings.rewire import UNPLAYABLE
@@ -19,30 +21,52 @@ from poch_conformance.referee.passages import DealPassage, Passage
 from poch_ref import RuleSet
 
 _GAMES_TRIED = 150
-_GAMES_FOR_A_RIVAL = 6  # an explanation that is only nearly right may well fit one
+_GAMES_FOR_A_RIVAL = 16  # an explanation that is only nearly right may well fit a few
 _MOST_ROUNDS = 3
+
+
+class _Rehearsed(NamedTuple):
+    situation: Situation
+    steps: Steps
+    passages: list[Passage]
+
+    def splits(self, rival: RuleSet) -> bool:
+        return not all(each.fits(rival) for each in self.passages)
 
 
 def splitting_games(
     rules: RuleSet, rivals: Iterable[RuleSet], sizes: Sequence[int] = ()
 ) -> Iterator[Steps]:
-    """For each rival that plays any of the games otherwise, the first few such games by `rules`."""
-    for rival in rivals:
-        games = _rehearsed(rules, tuple(sizes or table_sizes(rules)))
-        differing = (game for game, passages in games if not all(p.fits(rival) for p in passages))
-        yield from islice(differing, _GAMES_FOR_A_RIVAL)
+    """Games by `rules` that a rival plays otherwise: one for each rival, then a second, and on."""
+    tables = tuple(sizes or table_sizes(rules))
+    each_in_turn = zip_longest(*(_splitting(rules, rival, tables) for rival in rivals))
+    return (game.steps for games in each_in_turn for game in games if game)
+
+
+def _splitting(rules: RuleSet, rival: RuleSet, sizes: tuple[int, ...]) -> Iterator[_Rehearsed]:
+    """If the usual games have too few, more are made in the situations that gave those."""
+    telling: list[Situation] = []
+    games = chain(_usual_games(rules, sizes), _rehearsed(rules, sizes, cycle(telling), seed=1))
+    for game in islice((each for each in games if each.splits(rival)), _GAMES_FOR_A_RIVAL):
+        telling.append(game.situation)
+        yield game
 
 
 @lru_cache(2)
-def _rehearsed(rules: RuleSet, sizes: tuple[int, ...]) -> list[tuple[Steps, list[Passage]]]:
-    games, random, rehearsal = [], Random(0), Rehearsal(rules)
+def _usual_games(rules: RuleSet, sizes: tuple[int, ...]) -> list[_Rehearsed]:
     situations = directed_situations(rules, frozenset(ABILITIES), list(sizes)).values()
-    for situation in islice(cycle(situations), _GAMES_TRIED if sizes else 0):
+    return list(_rehearsed(rules, sizes, cycle(situations), seed=0)) if sizes else []
+
+
+def _rehearsed(
+    rules: RuleSet, sizes: tuple[int, ...], situations: Iterator[Situation], seed: int
+) -> Iterator[_Rehearsed]:
+    random, rehearsal = Random(seed), Rehearsal(rules)
+    for situation in islice(situations, _GAMES_TRIED):
         scenario = situation.scenario(sizes, random)
         with suppress(*UNPLAYABLE):  # a misreading may lead where no rule does
             rehearsal.play(attrs.evolve(scenario, rounds=min(scenario.rounds, _MOST_ROUNDS)))
-            games.append((rehearsal.steps, _passages(rules, rehearsal.steps)))
-    return games
+            yield _Rehearsed(situation, rehearsal.steps, _passages(rules, rehearsal.steps))
 
 
 def _passages(rules: RuleSet, steps: Steps) -> list[Passage]:

@@ -25,7 +25,7 @@ from poch_conformance.referee.partings import (
 from poch_conformance.referee.result import Behaviour, Row
 from poch_conformance.report.decision_words import QUESTIONS, position, stacks_of, table_of
 from poch_conformance.report.parting_words import moves_text, words_of
-from poch_conformance.report.words import ENGLISH, cards_text, count, move_words, pool_list
+from poch_conformance.report.words import ENGLISH, count, move_words, pool_list
 from poch_ref import Game
 from poch_ref.events import Moved, Noted
 
@@ -134,7 +134,7 @@ def _row(parting: Parting) -> Row:
         case WrongSetUp():
             return Row(count(parting.due.table.players, "player"), expected, got)
         case WrongOrder():
-            hands = " against ".join(map(cards_text, parting.hands))
+            hands = " against ".join(map(" ".join, parting.hands))  # their order may matter
             return Row(f"{hands}, with {ENGLISH.suit(parting.trump)} as trump", expected, got)
     return Row("", expected, got)
 

@@ -245,10 +245,9 @@ def _payments(right: list[Paid], other: list[Paid], game: Game, seat: Seat) -> I
             when = f"seat {party} has {held} and {count(game.stacks[party], 'chip')}"
         else:
             when = f"the {party} pool holds {game.pools.get(party, 0)}"
-        yield Row(
-            f"{when}; {_last_move(game)}; {table_of(game)}",
-            *(f"gives {-each[party]}" for each in (due, made)),
-        )
+        sums = (each[party] for each in (due, made))
+        words = (f"gets {chips}" if chips > 0 else f"gives {-chips}" for chips in sums)
+        yield Row(f"{when}; {_last_move(game)}; {table_of(game)}", *words)
 
 
 def _leftovers(right: list[Paid], other: list[Paid], game: Game, *_: object) -> list[Row]:
