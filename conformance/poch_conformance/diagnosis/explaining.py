@@ -64,12 +64,10 @@ class Explainer:
 
     def fits(self, rules: RuleSet) -> bool:
         """Whether these rules can be played, and give all the right replies that were kept."""
-        return (
-            self.is_playable(rules) and self.deals_alike(rules) and not self._contradiction(rules)
-        )
+        return self._is_possible(rules) and not self._contradiction(rules)
 
-    def is_playable(self, rules: RuleSet) -> bool:
-        return go_together(rules) and not {*table_sizes(rules)}.isdisjoint(table_sizes(self._asked))
+    def _is_possible(self, rules: RuleSet) -> bool:
+        return can_replace(self._asked, rules) and self.deals_alike(rules)
 
     def deals_alike(self, rules: RuleSet) -> bool:
         """No one deal rules out another pack. But each of its ranks must come at every table."""
@@ -98,7 +96,7 @@ class Explainer:
         self, rules: RuleSet, target: Deviation, tests: list[Test], most: int
     ) -> Iterator[RuleSet]:
         """A difference may be real although a reply contradicts it, if another hides it there."""
-        if not self.is_playable(rules) or not self.deals_alike(rules):
+        if not self._is_possible(rules):
             return
         contradiction = self._contradiction(rules) or (None if explains(rules, target) else target)
         if contradiction is None:
@@ -134,6 +132,11 @@ class Explainer:
         if isinstance(test.passage if isinstance(test, Deviation) else test, DealPassage):
             suspects += (e for e in near if e.rule(rules) in (*RULES_OF_THE_CARDS, "7.10"))
         return [each.applied_to(rules) for each in dict.fromkeys(suspects)]
+
+
+def can_replace(asked: RuleSet, rules: RuleSet) -> bool:
+    """Whether these rules can be played at some table of those that were asked for."""
+    return go_together(rules) and not {*table_sizes(rules)}.isdisjoint(table_sizes(asked))
 
 
 def _passes(rules: RuleSet, test: Test, logic: Logic | None = None) -> bool:

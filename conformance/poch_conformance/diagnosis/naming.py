@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from poch_conformance.diagnosis.blame import blamed_again
 from poch_conformance.diagnosis.differences import Difference, applied, differences_of, explains
 from poch_conformance.diagnosis.explaining import Explainer
 from poch_conformance.diagnosis.finding import Explanation, Finding
-from poch_conformance.diagnosis.repairs import repairs_of, suspects_of
+from poch_conformance.diagnosis.likelihood import blamed_again
+from poch_conformance.diagnosis.repairs import every_rule, suspects_of
 from poch_conformance.diagnosis.splitting import splitting_games
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.partings import BrokenLaw
@@ -26,7 +26,7 @@ def named(
     if (rules := finding.rules) is None:
         return finding
     smallest = finding.witnesses()[0]
-    suspects = {finding.rule} if keeps_rule else {r for e in repairs_of(smallest) for r in e.rules}
+    suspects = {finding.rule} if keeps_rule else {*every_rule(smallest)}
     is_law = isinstance(smallest.parting, BrokenLaw)
 
     def is_about_them(difference: Difference) -> bool:

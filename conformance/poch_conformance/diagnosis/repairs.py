@@ -80,6 +80,11 @@ def suspects_of(deviation: Deviation) -> list[str]:
     return list(dict.fromkeys(rule for each in equal for rule in each.rules))
 
 
+def every_rule(deviation: Deviation) -> list[str]:
+    """The rules of all its repairs, however weak."""
+    return list(dict.fromkeys(rule for each in repairs_of(deviation) for rule in each.rules))
+
+
 def exact_decisions(deviation: Deviation) -> set[Decision]:
     """Those for which a plain other answer makes the reply right."""
     return {e.decision for e in repairs_of(deviation) if e.decision and e.strength == EXACT}

@@ -5,8 +5,8 @@ Every row is a fact about one wrong reply. It holds even if no known explanation
 
 from collections.abc import Iterator, Sequence
 
-from poch_conformance.diagnosis.blame import cause_of
 from poch_conformance.diagnosis.finding import EXAMINED, Finding
+from poch_conformance.diagnosis.likelihood import cause_of
 from poch_conformance.diagnosis.repairs import EXACT, Repair, beneath, repairs_of
 from poch_conformance.misreadings.played_rules import legal_moves
 from poch_conformance.protocol.messages import MoveRequest, State

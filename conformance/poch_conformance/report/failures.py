@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import attrs
 
-from poch_conformance.diagnosis.blame import candidates, involved
 from poch_conformance.diagnosis.differences import Difference
+from poch_conformance.diagnosis.doubt import candidates, involved
 from poch_conformance.diagnosis.finding import Explanation, Finding
 from poch_conformance.misreadings.house_rules import is_declarable
 from poch_conformance.misreadings.played_rules import house_rules_in
