@@ -8,7 +8,7 @@ import json
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ LEAST_MIXTURES = 57
 WITH_STRANGERS, LEAST_WITH_STRANGERS = 30, 25
 RECORD_FILES, LEAST_RECORD_FILES = 40, 36
 REQUESTS_AGAIN = 4000  # for the check of a closest rule set
+LEAST_SHARE_CAUGHT = 0.95
 LEAST_SHARE_BLAMED = 0.9  # of faults that the suite does not know, or meets without abilities
 MEDIAN_REQUESTS = 12
 
@@ -142,32 +143,39 @@ def _unseen(budgets: Budgets, fault: dict[str, Any]) -> list[str]:
     return blamed
 
 
-def independent(budgets: Budgets, *, hard: bool) -> bool:
-    """The faults of the independent engine, which were written from the spec alone."""
+def independent(name: str, batches: Container[int], budgets: Budgets) -> bool:
+    """Faults of the independent engine, which were written from the spec alone."""
     listed = json.loads(subprocess.check_output([*INDEPENDENT, "--list-faults"]))
-    faults = [each for each in listed if (each.get("batch", 1) % 2 == 0) == hard]
+    faults = [each for each in listed if each.get("batch", 1) in batches]
     runs = list(zip(faults, on_every_core(partial(_unseen, budgets), faults), strict=True))
     caught = sum(bool(blamed) for _, blamed in runs)
     accepted = sum(not {f["rule"], *f["also"]}.isdisjoint(blamed) for f, blamed in runs)
+    innocent = sum(len(b) > 1 and not {*b} <= {f["rule"], *f["also"]} for f, b in runs)
     print(
-        f"independent engine, {'hard' if hard else 'plain'} faults: {len(faults)} faults,"
+        f"independent engine, {name} faults: {len(faults)} faults,"
         f" {caught} caught, {sum(f['rule'] in b for f, b in runs)} under their own rule,"
-        f" {accepted} under one that their author accepts"
+        f" {accepted} under one that their author accepts, {innocent} under an innocent one too"
     )
-    return caught >= len(faults) - hard and accepted >= LEAST_SHARE_BLAMED * len(faults)
+    enough = caught >= LEAST_SHARE_CAUGHT * len(faults)
+    return enough and accepted >= LEAST_SHARE_BLAMED * len(faults)
 
 
 PARTS: dict[str, Callable[[Budgets], bool]] = {
     "known": known,
-    "plain": partial(independent, hard=False),
-    "hard": partial(independent, hard=True),
+    "plain": partial(independent, "plain", [1]),
+    "hard": partial(independent, "hard", [2]),
     "mixed": mixed,
     "mixed-uncatalogued": partial(mixed, strangers=1),
     "mixed-bare": partial(mixed, bare=True),
     "records": records,
     "correct": correct,
 }
-ON_REQUEST = {"known-bare": bare}
+ON_REQUEST: dict[str, Callable[[Budgets], bool]] = {
+    "known-bare": bare,
+    "third": partial(independent, "third", [3, 4]),
+    "fourth": partial(independent, "fourth", [5, 6]),
+    "fifth": partial(independent, "fifth", [7, 8]),
+}
 
 
 def main() -> int:

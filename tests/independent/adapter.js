@@ -4,6 +4,8 @@
 const readline = require("node:readline");
 const { parseArgs } = require("node:util");
 const { FAULTS: FIRST_FAULTS } = require("./faults.js");
+const { FIFTH_FAULTS } = require("./fifth_faults.js");
+const { FIFTH_HARD_FAULTS } = require("./fifth_hard_faults.js");
 const { FOURTH_FAULTS } = require("./fourth_faults.js");
 const { FOURTH_HARD_FAULTS } = require("./fourth_hard_faults.js");
 const { THIRD_FAULTS } = require("./third_faults.js");
@@ -17,6 +19,7 @@ const { SHAPES, ShapedServer } = require("./shapes.js");
 
 const FAULTS = [
   FIRST_FAULTS, HARD_FAULTS, THIRD_FAULTS, THIRD_HARD_FAULTS, FOURTH_FAULTS, FOURTH_HARD_FAULTS,
+  FIFTH_FAULTS, FIFTH_HARD_FAULTS,
 ].flat();
 const ABILITIES = ["deal", "stacks", "pools", "dealer", "rank", "view"];
 const USAGE = `usage: node adapter.js [--rules JSON]... [--can ${ABILITIES} | --can none] [--no-legal]
