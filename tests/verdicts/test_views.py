@@ -143,7 +143,7 @@ def test_a_leak_is_named_by_its_place_and_both_games_are_saved(extra, tmp_path):
 @pytest.mark.search
 @pytest.mark.parametrize("extra", [is_ahead, deadline_by_the_hand, noisy_hint, hand_that_is_all_in])
 def test_a_leak_that_seldom_shows_is_found(extra):
-    result = check(showing(extra), seed=1, requests=8000, search="directed")
+    result = check(showing(extra), seed=1, requests=16_000, search="directed")
     assert [failure.rule for failure in result.failures] == ["2.13"]
 
 

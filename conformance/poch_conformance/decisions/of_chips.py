@@ -34,7 +34,10 @@ def _other_antes(antes: list[Anted], gap: Gap, game: Game) -> Iterator[list[Ante
     for ante in antes:
         others = [other for other in antes if other is not ante]
         if ante.seat in gap.seats:
-            yield from (others, [*antes, ante], [*others, _with_pools(ante, {*short}, (*over,))])
+            yield from (others, [*antes, ante])
+            own = _with_pools(ante, {*short}, (*over,))
+            if (len(ante.pools) - len(own.pools)) * each == gap.seats[ante.seat]:
+                yield [*others, own]
         if ante.rule == "2.2":
             yield [*others, attrs.evolve(ante, pools=board.ante_pools, short=0)]
             yield [*others, attrs.evolve(ante, pools=board.ante_pools[::-1][: len(ante.pools)])]
@@ -183,7 +186,9 @@ def _layer_rules(
     layers: list[Layer], others: list[Layer], game: Game, still_in: Seats, stakes: tuple[int, ...]
 ) -> Iterator[str]:
     moved = sum(each.chips for each in others) - sum(each.chips for each in layers)
-    yield from ["5.27"] if 0 < moved == _beside_stakes(game, stakes) else []
+    if 0 < moved == _beside_stakes(game, stakes):
+        yield "5.27"
+        return
     yield from ("5.25" if len(each.seats) > 1 else "5.26" for each in layers if each not in others)
     yield "5.25"
 

@@ -53,6 +53,7 @@ class Repair(NamedTuple):
     strength: float
     decision: Decision | None = None
     calls: tuple[Asked, ...] = ()
+    is_alone: bool = True  # else the decision was also asked with other arguments
 
 
 Change = Callable[
@@ -162,7 +163,8 @@ class _Probe:
                     for rest, change in _changes(decision, asked, gap, is_loose=is_loose)
                     if (repair := self._tried(decision, rest, change, is_loose=is_loose))
                 ]
-                yield from found
+                is_alone = len({call.arguments[1:] for _, calls in asked for call in calls}) == 1
+                yield from (each._replace(is_alone=is_alone) for each in found)
                 if found:
                     break
 

@@ -75,9 +75,9 @@ def _question(parting: Parting) -> str:
 
 
 def _is_singled_out(deviation: Deviation, repair: Repair) -> bool:
-    """An answer that was cut to fit tells nothing, if another decision can be made to fit too."""
+    """An answer that was cut to fit tells nothing, if another could be cut to fit too."""
     mending = {each.decision for each in repairs_of(deviation) if each.decision}
-    return repair.strength == EXACT or len(mending) == 1
+    return repair.strength == EXACT or (repair.is_alone and len(mending) == 1)
 
 
 def _of_repairs(repairs: dict[Deviation, list[Repair]], rule: str) -> list[Row]:

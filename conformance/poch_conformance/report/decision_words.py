@@ -221,9 +221,7 @@ def _winnings(right: list[Paid], other: list[Paid], game: Game, contest: Contest
 def _board_prizes(
     right: list[tuple[str, Pool]], other: list[tuple[str, Pool]], game: Game, winner: Seat
 ) -> list[Row]:
-    when = f"seat {winner} wins with {_set(game, winner)}, after {_last_move(game)}"
-    if isinstance(game.stage, Betting):
-        when += f"; before that: {_stakes(game, game.stage)}"
+    when = f"seat {winner} wins with {_set(game, winner)}{_last_stakes(game)}"
     return _row(when, lambda won: listed(pool for _, pool in won) or "no pool", right, other)
 
 
@@ -231,7 +229,7 @@ def _gleich(right: Seat | None, other: Seat | None, game: Game) -> list[Row]:
     holders = {seat for seat in (right, other) if seat is not None}
     when = f"{ENGLISH.suit(game.round.trump)} are trump; {_hands(game, holders)}"
     if isinstance(game.stage, Betting):
-        when += f"; {_stakes(game, game.stage)}, and then {_last_move(game)}"
+        when += f"; {seats(game.stage.still_in)} still in{_last_stakes(game)}"
     return _row(when, _seat, right, other)
 
 
@@ -276,7 +274,9 @@ def _pass(right: str, other: str, game: Game, stage: Betting) -> list[Row]:
 
 
 def _later_order(right: Seats, other: Seats, game: Game, stage: Betting) -> list[Row]:
-    when = f"{_last_move(game)}; {table_of(game)}; before that: {_stakes(game, stage)}"
+    stakes = " ".join(map(str, stage.stakes))
+    when = f"{_last_move(game)}, which leaves {stacks_of(game)}; {table_of(game)}"
+    when += f"; {seats(stage.still_in)} still in; the stakes were {stakes}"
     return _row(when, _order, right, other)
 
 
