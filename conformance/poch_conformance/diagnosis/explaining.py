@@ -85,9 +85,8 @@ class Explainer:
         if rules not in self._contradictions:
             agreed = dict.fromkeys(chain(*self._evidence.agreed.values()))
             passages = chain(self._latest, map(self._unpacked, agreed))
-            found = self._contradictions[rules] = next(
-                (p for p in passages if not p.fits(rules)), None
-            )
+            against = (e for e in passages if _bears_on(e, rules) and not e.fits(rules))
+            found = self._contradictions[rules] = next(against, None)
             if found and not any(found is each for each in self._latest):
                 self._latest.insert(0, found)
         return self._contradictions[rules]
@@ -137,6 +136,12 @@ class Explainer:
 def can_replace(asked: RuleSet, rules: RuleSet) -> bool:
     """Whether these rules can be played at some table of those that were asked for."""
     return go_together(rules) and not {*table_sizes(rules)}.isdisjoint(table_sizes(asked))
+
+
+def _bears_on(passage: Passage, rules: RuleSet) -> bool:
+    """One that the referee took up in a play-out takes the kind of play-out for granted."""
+    is_taken_up = any(game.phase == "play" for game in passage.points)
+    return not is_taken_up or passage.rules.play_out == rules.play_out
 
 
 def _passes(rules: RuleSet, test: Test, logic: Logic | None = None) -> bool:

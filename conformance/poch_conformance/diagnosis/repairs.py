@@ -157,13 +157,14 @@ class _Probe:
                 for rest, calls in (steps if decision.is_remembered else latest)
                 if calls[decision]
             ]
+            questions = [call.arguments[1:] for _, calls in asked for call in calls]
+            is_alone = all(each == questions[0] for each in questions)
             for is_loose in (False, True):
                 found = [
                     repair
                     for rest, change in _changes(decision, asked, gap, is_loose=is_loose)
                     if (repair := self._tried(decision, rest, change, is_loose=is_loose))
                 ]
-                is_alone = len({call.arguments[1:] for _, calls in asked for call in calls}) == 1
                 yield from (each._replace(is_alone=is_alone) for each in found)
                 if found:
                     break
