@@ -7,9 +7,12 @@ import attrs
 
 from poch_conformance import check
 from poch_conformance.diagnosis import explaining
-from poch_conformance.diagnosis.differences import Difference, go_together
+from poch_conformance.diagnosis.differences import Difference, applied, differences_of, go_together
+from poch_conformance.diagnosis.explaining import can_replace
+from poch_conformance.diagnosis.splitting import splitting_games
 from poch_conformance.diagnosis.watcher import misreadings_of
 from poch_conformance.identify.effects import effect
+from poch_conformance.misreadings.played_rules import with_misreadings
 from poch_conformance.options.combinations import mended, table_sizes
 from poch_conformance.options.records import RECORDS, values_of
 from poch_conformance.protocol.rulesets import changed_options
@@ -62,9 +65,10 @@ def _differs(name, plays, other, sizes):
     return not valid or effect(name, plays, sizes) != effect(name, changed, sizes)
 
 
-def _has_effect(misreading, plays):
-    """If the turned card is in a hand, the run that takes it goes on to the card above."""
-    return (misreading.id, plays.deal) != ("runs-skip-the-turned-card", "whole-pack")
+def _has_effect(name, base, real, sizes):
+    """Another difference may hide it: no number of rounds matters if the first ends the game."""
+    rest = applied((each for each in differences_of(base, real) if each.name != name), base)
+    return not can_replace(base, rest) or any(splitting_games(real, [rest], sizes))
 
 
 def _broken_by(base, name, value):
@@ -89,12 +93,15 @@ def try_mixture(seed, requests, bare=False, strangers=0, again=0):
     foreseen = result.closest[0].unexplained if result.closest else ()
     unforeseen = [each.rule for each in failures if each.rule not in foreseen]
     options = [name for name in changed_options(plays) if _differs(name, plays, base, sizes)]
-    misreadings = [each for each in misreadings if _has_effect(each, plays)]
     marks = {mark for each in result.failures for fault in each.faults for mark in fault.marks}
     unnamed = [name for name in options if _differs(name, plays, closest, sizes)]
     unnamed += [each.id for each in misreadings if each.id not in marks]
-    broken = {each.rule for each in misreadings}
-    broken = broken.union(*(_broken_by(base, name, getattr(plays, name)) for name in options))
+    real = with_misreadings(plays, [*misreadings, *hidden])
+    idle = [name for name in unnamed if not _has_effect(name, base, real, sizes)]
+    unnamed = [name for name in unnamed if name not in idle]
+    broken = {each.rule for each in misreadings if each.id not in idle}.union(
+        *(_broken_by(base, name, getattr(plays, name)) for name in options if name not in idle)
+    )
     passed = sorted(rule for rule in broken if result.rules[rule].status == "pass")
     lines = [f"{name} = {getattr(plays, name)}" for name in options]
     lines += [each.id for each in misreadings] + [f"({each.id})" for each in hidden]

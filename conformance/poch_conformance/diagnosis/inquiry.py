@@ -111,14 +111,14 @@ class Inquiry:
         explainer = Explainer(self.asked, self.evidence, self._may_adopt)
         kinds = _by_kind(self.evidence.groups.values())
         each_in_turn = chain(*zip_longest(*(groups[:_TARGETS_OF_A_KIND] for groups in kinds)))
+        common = {groups[0].smallest.kind for groups in kinds if _are_enough(groups)}
         for target in (group.smallest for group in each_in_turn if group):
-            if not self._is_new("one", target, last):
+            if not self._is_new("one", target, last, target.kind in common):
                 continue
             if self._adopt(explainer.by_one(self.played, target), target if last else None):
                 return True
         for groups in kinds[:_KINDS_SEARCHED_HARD]:
-            is_common = sum(each.count for each in groups) >= _ENOUGH_TO_ADOPT
-            is_due = is_common and self._is_new("several", groups[0].smallest.kind)
+            is_due = _are_enough(groups) and self._is_new("several", groups[0].smallest.kind)
             if is_due and any(map(self._adopt, self._several(groups[0], explainer))):
                 return True
         return False
@@ -227,6 +227,10 @@ class Inquiry:
 def _are_about(differences: Iterable[Difference], deviation: Deviation) -> bool:
     suspects = every_rule(deviation)
     return all(each.misreading is None or each.misreading.rule in suspects for each in differences)
+
+
+def _are_enough(groups: Iterable[Group]) -> bool:
+    return sum(each.count for each in groups) >= _ENOUGH_TO_ADOPT
 
 
 def _by_kind(groups: Iterable[Group]) -> list[list[Group]]:

@@ -62,6 +62,7 @@ class Tracker:
         self.dealt: Dealt | None = None
         self._passage_start: tuple[Game, ...] = self.points
         self._passage: list[Exchange] = []
+        self._passage_is_sure = True
 
     def judge(self, step: Step, faults: list[WrongReply]) -> bool:
         """Follow a `move` or `deal`, fill in the step, and add what is wrong to `faults`.
@@ -110,9 +111,12 @@ class Tracker:
     def close(self) -> None:
         """Hand what was agreed to the evidence, and begin a new passage here."""
         if self.met or self._passage:
-            self._evidence.later(_hand_over, self._evidence, self._so_far(), self.met)
+            passage = self._so_far() if self._passage and self._passage_is_sure else None
+            self._evidence.later(_hand_over, self._evidence, passage, self.met)
             self.met, self._passage = [], []
         self._passage_start = self.points
+        # After a fault in mid-round the engine may hold what no state shows, such as another total.
+        self._passage_is_sure = not self.in_doubt or all(e.phase == "deal" for e in self.points)
 
     def _so_far(self, *more: Exchange) -> Passage:
         return Passage(self.start.table.rules, self._passage_start, (*self._passage, *more))
@@ -211,11 +215,11 @@ def _count(met: list[str], reply: object, outcome: Followed) -> None:
         met.append(outcome.veto[0])
 
 
-def _hand_over(evidence: Evidence, passage: Passage, met: list[str]) -> None:
+def _hand_over(evidence: Evidence, passage: Passage | None, met: list[str]) -> None:
     if "6.24" in met and not _PASSES.isdisjoint(met):
         met.append("6.1")
     evidence.checks.update(met)
-    if passage.exchanges:
+    if passage:
         evidence.agree(passage, met)
 
 
