@@ -3,6 +3,7 @@
 
 const readline = require("node:readline");
 const { parseArgs } = require("node:util");
+const { FAMILY_RULES } = require("./family_rules.js");
 const { FAULTS: FIRST_FAULTS } = require("./faults.js");
 const { FIFTH_FAULTS } = require("./fifth_faults.js");
 const { FIFTH_HARD_FAULTS } = require("./fifth_hard_faults.js");
@@ -26,7 +27,8 @@ const USAGE = `usage: node adapter.js [--rules JSON]... [--can ${ABILITIES} | --
          [--forced waits|makes|sometimes] [--ignore-seed] [--fault ID]... [--list-faults]
          [--humans SEAT,... | --humans none] [--made all|choices|nothing]
          [--noisy] [--leak ID]... [--list-leaks]
-         [--shape ID] [--list-shapes] [--player ID] [--list-players]`;
+         [--shape ID] [--list-shapes] [--player ID] [--list-players]
+         [--family ID] [--family-bug] [--list-families]`;
 const FLAGS = {
   rules: { type: "string", multiple: true },
   can: { type: "string" },
@@ -44,6 +46,9 @@ const FLAGS = {
   "list-shapes": { type: "boolean" },
   player: { type: "string" },
   "list-players": { type: "boolean" },
+  family: { type: "string" },
+  "family-bug": { type: "boolean" },
+  "list-families": { type: "boolean" },
 };
 
 function oneOf(known, value, flag) {
@@ -81,8 +86,11 @@ function readSettings() {
   const leakIds = LEAKS.map((leak) => leak.id);
   const humans = readHumans(values.humans);
   if (values.shape && (values.noisy || values.leak)) throw new Error("--shape replaces the view of --noisy and --leak");
+  const family = readEntry(FAMILY_RULES, values.family, "--family");
+  if (values["family-bug"] && !family) throw new Error("--family-bug needs --family");
+  const usualRules = family ? [family.rules] : ["boxed", "historic", "modern"].map((base) => ({ base }));
   return {
-    rules: values.rules?.map(readRules) ?? ["boxed", "historic", "modern"].map((base) => ({ base })),
+    rules: values.rules?.map(readRules) ?? usualRules,
     can: can.map((ability) => oneOf(ABILITIES, ability, "--can")),
     legal: !values["no-legal"],
     forced: oneOf(["waits", "makes", "sometimes"], values.forced ?? "waits", "--forced"),
@@ -99,6 +107,9 @@ function readSettings() {
     listShapes: Boolean(values["list-shapes"]),
     player: readEntry(PLAYERS, values.player, "--player"),
     listPlayers: Boolean(values["list-players"]),
+    family,
+    familyBug: Boolean(values["family-bug"]),
+    listFamilies: Boolean(values["list-families"]),
   };
 }
 
@@ -128,6 +139,12 @@ function main() {
     console.log(JSON.stringify(settings.listShapes ? SHAPES : PLAYERS, null, 2));
     return;
   }
+  if (settings.listFamilies) {
+    console.log(JSON.stringify(FAMILY_RULES, null, 2));
+    return;
+  }
+  settings.family?.install();
+  if (settings.familyBug) settings.family.bug.install();
   for (const fault of FAULTS) if (settings.faults.includes(fault.id)) fault.install();
   for (const leak of LEAKS) if (settings.leaks.includes(leak.id)) leak.install();
   const server = settings.shape ? new ShapedServer(settings) : new Server(settings);
