@@ -56,25 +56,33 @@ def bet_veto(game: Game, betting: Betting, stake: int) -> Veto | None:
     """A bet lies between the least bet and every ceiling."""
     if lacks_set(game, betting.turn):
         return "5.18", "a seat without a pair can only pass"
-    if stake < least_bet(betting):
+    if stake < least_bet(game, betting):
         if any(betting.stakes):
             return "5.10", "a raise must be more than the highest stake"
         return "5.3", "a bet is at least one chip"
-    return next((veto for most, veto in ceilings(game, betting) if stake > most), None)
+    if (highest := highest_bet(game, betting)) is None or stake <= highest:
+        return None
+    vetoes = (veto for most, veto in ceilings(game, betting) if stake > most)
+    return next(vetoes, ("5.3", "that is above the highest bet"))
 
 
 def possible_bets(game: Game, betting: Betting) -> Bets | None:
     """All the bets that `bet_veto` lets through."""
     if lacks_set(game, betting.turn):
         return None
-    least, limits = least_bet(betting), ceilings(game, betting)
-    most = min(limits)[0] if limits else None
+    least, most = least_bet(game, betting), highest_bet(game, betting)
     return Bets(least, most) if most is None or least <= most else None
 
 
-def least_bet(betting: Betting) -> int:
+def least_bet(game: Game, betting: Betting) -> int:
     """5.3: one chip opens. 5.10: one more than the highest stake raises."""
     return max(betting.stakes) + 1
+
+
+def highest_bet(game: Game, betting: Betting) -> int | None:
+    """The lowest of the ceilings, if there is one."""
+    limits = ceilings(game, betting)
+    return min(limits)[0] if limits else None
 
 
 def ceilings(game: Game, betting: Betting) -> list[tuple[int, Veto]]:

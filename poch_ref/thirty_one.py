@@ -7,13 +7,17 @@ from poch_ref.moves import PASS, PLAY, Pass, Play
 from poch_ref.runs import go_out, is_out, lay, require_held, stop_run
 from poch_ref.state import Game, ThirtyOne, enter
 
-# 6.15: a German two counts two, although it stands for the ace in the sweepstake.
 POINTS = {"A": 1, **{rank: int(rank) for rank in "23456789"}, **dict.fromkeys("TJQK", 10)}
+
+
+def points(game: Game, card: Card) -> int:
+    """6.15: a German two counts two, although it stands for the ace in the sweepstake."""
+    return POINTS[card[0]]
 
 
 def fitting_cards(game: Game, seat: Seat, total: int) -> list[Card]:
     """6.13: the cards that keep the total at 31 or under. 6.21: on a lead, all of them."""
-    return [card for card in game.hands[seat] if total + POINTS[card[0]] <= 31]
+    return [card for card in game.hands[seat] if total + points(game, card) <= 31]
 
 
 def thirty_one_moves(game: Game, count: ThirtyOne) -> list[Play | Pass]:
@@ -35,7 +39,7 @@ def make_thirty_one_move(game: Game, count: ThirtyOne, move: Play | Pass) -> Gam
     game = lay(game, "6.13" if count.total else "6.21", seat, move)
     if is_out(game, seat):
         return go_out(game, seat)
-    return count_on(game, seat, count.total + POINTS[move.card[0]])
+    return count_on(game, seat, count.total + points(game, move.card))
 
 
 def count_on(game: Game, seat: Seat, total: int) -> Game:

@@ -17,10 +17,10 @@ SUITE = Path(poch_conformance.__file__).parent
 LAYERS = [  # a module imports only from its own package and from the layers before it
     {"errors", "version", "text"},
     {"files", "spool", "workers"},
-    {"protocol"},
+    {"protocol", "user_code"},
     {"properties", "misreadings"},
     {"spec"},
-    {"referee"},
+    {"referee", "readings"},
     {"records", "decisions"},
     {"generate"},
     {"options"},

@@ -1,6 +1,6 @@
 """A conformance suite for engines of the card game Poch.
 
-The public API is the names in `__all__`, here and in `properties`, `strategies` and
+The public API is the names in `__all__`, here and in `properties`, `readings`, `strategies` and
 `pytest_plugin`. The names here are imported on first use, so
 that the `poch` command and the pytest plugin start quickly.
 """

@@ -11,6 +11,7 @@ from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load
 from poch_conformance.protocol.account import Account, UnusableFile
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.protocol.rulesets import read_rule_set
+from poch_conformance.readings.loading import Readings, readings_in_use
 from poch_conformance.records.judge import RecordJudge, judgeable
 from poch_conformance.records.read import Record, Records, read_games
 from poch_conformance.referee.evidence import Evidence
@@ -26,13 +27,22 @@ def audit(
     rules: RuleSet | FilePath | None = None,
     *,
     properties: Sources = (),
+    readings: Readings = (),
     jobs: int = 1,
 ) -> Result:
     """Judge a transcript or game records by `rules` or, by default, by the rule sets named there.
 
-    `properties` adds laws of your own: a file of them, a law, or a list of these. A long
-    transcript is spread over up to `jobs` processes.
+    `properties` adds laws of your own: a file of them, a law, or a list of these. `readings` loads
+    readings of your own in the same way. A long transcript is spread over up to `jobs` processes.
     """
+    with readings_in_use(readings, rules):
+        return audit_file(path, rules, properties, jobs)
+
+
+def audit_file(
+    path: FilePath, rules: RuleSet | FilePath | None, properties: Sources, jobs: int
+) -> Result:
+    """The same, with the readings that are in use."""
     fixed = None if rules is None else read_rule_set(rules)
     laws, account = load_laws(properties), Account(path)
     games = read_games(account, needs_rules=fixed is None)

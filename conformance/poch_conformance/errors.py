@@ -3,3 +3,7 @@
 
 class InputError(Exception):
     """Bad usage, a bad file or an adapter that cannot be started: exit status 2."""
+
+
+class ReadingError(InputError):
+    """A reading of the user's own has raised an exception, or given an answer that cannot be."""

@@ -47,15 +47,21 @@ class Gathered(Generic[R]):
 
 
 def side_by_side(
-    parts: Sequence[P], here: Callable[[P], R], elsewhere: Callable[[P], R]
+    parts: Sequence[P],
+    here: Callable[[P], R],
+    elsewhere: Callable[[P], R],
+    prepare: Callable[[], None] | None = None,
 ) -> Gathered[R]:
-    """The first part is done `here`. A worker's `InputError` is raised in this process."""
+    """The first part is done `here`. A worker's `InputError` is raised in this process.
+
+    A worker calls `prepare` before it reads its part.
+    """
     gathered, busy = Gathered[R](), list[_Worker]()
     with ExitStack() as stack:
         try:
             workers = [stack.enter_context(_Worker()) for _ in parts[1:]]
             for worker, part in zip(workers, parts[1:], strict=True):
-                worker.order(elsewhere, part)
+                worker.order(prepare, elsewhere, part)
                 busy.append(worker)
             gathered.first = here(parts[0])
             gathered.interrupted = gathered.first.interrupted
@@ -110,9 +116,9 @@ class _Worker:
         finally:
             self._has_answered.set()
 
-    def order(self, work: Callable[[P], object], part: P) -> None:
+    def order(self, prepare: object, work: Callable[[P], object], part: P) -> None:
         with suppress(OSError):  # it has died, which `answer` will say
-            pickle.dump((work, pickle.dumps(part), gc.get_threshold()), self._orders)
+            pickle.dump((prepare, work, pickle.dumps(part), gc.get_threshold()), self._orders)
             self._orders.flush()
 
     def stop(self) -> None:
@@ -150,13 +156,15 @@ def _live() -> None:
         _thread.interrupt_main()
 
     with suppress(EOFError, pickle.UnpicklingError, OSError):  # the suite has gone
-        work, part, thresholds = pickle.load(orders)
+        prepare, work, part, thresholds = pickle.load(orders)
         gc.set_threshold(*thresholds)
         signal.signal(signal.SIGINT, interrupt)
         with suppress(KeyboardInterrupt):
             Thread(target=watch, daemon=True).start()
             try:
-                answer = work(pickle.loads(part))  # loading may run a user's file, which may hang
+                if prepare:  # like loading the part, it may run a user's file, which may hang
+                    prepare()
+                answer = work(pickle.loads(part))
             except InputError as error:
                 answer = error
             working = False

@@ -25,6 +25,7 @@ from poch_conformance.protocol.address import Address
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import describe, read_rule_set
+from poch_conformance.readings.loading import Readings, loading_again, readings_in_use
 from poch_conformance.referee.result import SEARCHES, Result
 from poch_conformance.referee.verdict import is_same_fault, summarise
 from poch_ref import RuleSet
@@ -71,18 +72,21 @@ def check(
     seed: int | None = None,
     requests: int | None = None,
     properties: Sources = (),
+    readings: Readings = (),
     search: str = "all",
 ) -> Result:
     """Check an engine in this process, by `rules` or else by each rule set that it claims.
 
     `rules` is a `RuleSet`, a base's name or the path of a rule-set file. The same seed sends the
     same requests. `properties` adds laws of your own: a file of them, a law, or a list of these.
+    `readings` loads readings of your own in the same way.
     Raises `InputError` if the adapter has no valid `hello` or claims no rule set.
     """
-    named = [read_rule_set(rules)] if rules else []
-    laws = load_laws(properties)
-    plan = Plan(rules=named, seed=seed, requests=requests, laws=laws, search=search)
-    result = check_link(LocalLink(adapter), plan)
+    with readings_in_use(readings, rules):
+        named = [read_rule_set(rules)] if rules else []
+        laws = load_laws(properties)
+        plan = Plan(rules=named, seed=seed, requests=requests, laws=laws, search=search)
+        result = check_link(LocalLink(adapter), plan)
     if result.partial == "interrupted":
         raise KeyboardInterrupt
     return result
@@ -149,7 +153,8 @@ def _search(
         return search_in_parallel(search, leg, plan.jobs, plan.address)
 
     first = link.sent
-    return search_in_legs(spread if plan.jobs > 1 and plan.laws.are_files else search, task)
+    can_spread = plan.jobs > 1 and plan.laws.are_files and loading_again()
+    return search_in_legs(spread if can_spread else search, task)
 
 
 def _shortfall(hello: Hello, surveys: dict[RuleSet, Survey]) -> str | None:

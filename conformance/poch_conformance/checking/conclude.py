@@ -32,7 +32,7 @@ from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Closest, Failure, RuleResult, Step
 from poch_conformance.report.failures import as_asked
-from poch_conformance.spec.rules import applicable, rule_order
+from poch_conformance.spec.rules import rule_order
 from poch_ref import RuleSet
 from poch_ref.equipment import SUITS
 from poch_ref.options import OPTIONS
@@ -106,8 +106,7 @@ def _closest(asked: RuleSet, played: RuleSet, failures: list[Failure]) -> Closes
     ids = tuple(each.id for each in misreadings_in(played))
     rules = with_declared(with_misreadings(played, ()), ids)
     left = [each for each in failures if not _is_accepted(each, rules)]
-    brought_in = applicable(rules) - applicable(asked)  # see `as_asked`
-    broken = {rule for each in left for rule in (each.rule, *brought_in & {*each.candidates[:1]})}
+    broken = {rule for each in left for rule in (each.rule, *each.candidates)}
     found = tuple(each for each in ids if each not in house_rules_in(asked))
     return Closest(asked, rules, found, tuple(sorted(broken, key=rule_order)))
 

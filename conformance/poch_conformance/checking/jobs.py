@@ -13,6 +13,7 @@ from poch_conformance.live.session import claimed_rules
 from poch_conformance.live.shared_game import share_a_game
 from poch_conformance.protocol.address import Address
 from poch_conformance.protocol.link import is_bad_status
+from poch_conformance.readings.loading import loading_again
 from poch_conformance.workers import side_by_side
 from poch_ref import RuleSet
 
@@ -39,7 +40,7 @@ def search_in_parallel(
     task = attrs.evolve(task, budget=task.budget or task.requests)
     share = task.requests / jobs - 1  # each adapter is first sent a `hello`
     parts = [attrs.evolve(task, requests=share, part=part, parts=jobs) for part in range(jobs)]
-    gathered = side_by_side(parts, search_here, partial(_search, address))
+    gathered = side_by_side(parts, search_here, partial(_search, address), loading_again())
     survey = gathered.first or Survey()
     if gathered.interrupted:
         survey.stopped, survey.interrupted = "interrupted", True

@@ -87,9 +87,10 @@ def note_of(path: FilePath, laws: Collection[str] = ()) -> Note:
     if note.rule and not is_number(note.rule) and note.rule not in laws:
         problem = f"this game breaks the law {printable(note.rule)}, which is not loaded"
         raise InputError(f"{place(path, 1)}: {problem}. Give its file with --properties.")
-    is_ours = all(map(_is_option, note.options.items())) and known_misreadings().keys() >= {
-        *note.misreadings
-    }
+    for name in (each for each in note.misreadings if each not in known_misreadings()):
+        problem = f"this game was judged with the reading {printable(name)}, which is not loaded"
+        raise InputError(f"{place(path, 1)}: {problem}. Give its file with --readings.")
+    is_ours = all(map(_is_option, note.options.items()))
     if (
         note.format > NOTE_FORMAT
         or not is_ours

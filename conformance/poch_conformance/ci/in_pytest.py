@@ -10,11 +10,13 @@ import attrs
 
 from poch_conformance.ci.engine_settings import ENGINE_KEYS
 from poch_conformance.ci.run import run_check
-from poch_conformance.ci.settings import KEYS, REPORTS, Settings, load_settings
+from poch_conformance.ci.settings import KEYS, REPORTS, Settings, code_files, load_settings
 from poch_conformance.errors import InputError
 from poch_conformance.hypothesis_tests.standalone import EngineUnderTest
+from poch_conformance.misreadings.misreading import OWN_READINGS
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.protocol.link import Connect
+from poch_conformance.readings.loading import readings_in_use, use_readings
 from poch_conformance.referee.result import Result
 from poch_conformance.referee.verdict import INTERRUPTED, unjudged
 from poch_conformance.report.case import safe
@@ -36,31 +38,38 @@ def outcomes_of(
 ) -> dict[str, list[str]]:
     """By rule: `pass`, `fail`, `known` or `skip`, and a text. `seed` is used if none is set."""
     settings = Settings()
-    try:
-        settings = _settings(adapter, keywords, flags, test.parent)
-        if settings.seed is None:
-            settings = attrs.evolve(settings, seed=seed)
-        result = run_check(_connect(adapter, settings), settings, say=say)
-    except InputError as error:
-        result = unjudged(error)
-    if result.partial == INTERRUPTED:
-        raise KeyboardInterrupt
-    return {rule: _outcome(result, rule, settings.address.arguments) for rule in result.rules}
+    with readings_in_use():
+        try:
+            use_readings(code_files("readings", keywords.get("readings"), start=test.parent))
+            settings = _settings(adapter, keywords, flags, test.parent)
+            if settings.seed is None:
+                settings = attrs.evolve(settings, seed=seed)
+            result = run_check(_connect(adapter, settings), settings, say=say)
+        except InputError as error:
+            result = unjudged(error)
+        if result.partial == INTERRUPTED:
+            raise KeyboardInterrupt
+        return {rule: _outcome(result, rule, settings.address.arguments) for rule in result.rules}
 
 
 def law_names(caller: FrameType, keywords: Mapping[str, Any]) -> list[str]:
     """The user's laws, which need a test each. If they cannot be had, the check will say why."""
     try:
         given = {"properties": keywords.get("properties")}
-        return list(load_settings(given, start=_folder_of(caller)).properties.files)
+        settings = load_settings(given, start=_folder_of(caller), keys=["properties"])
+        return list(settings.properties.files)
     except InputError:
         return []
 
 
-def engine_under_test(caller: FrameType, adapter: Any, rules: Any, laws: Any) -> EngineUnderTest:
-    given = {"rules": rules, "properties": laws}
-    settings = _settings(adapter, given, {"requests": None}, _folder_of(caller))
-    return EngineUnderTest(_connect(adapter, settings), settings.rules, settings.properties)
+def engine_under_test(
+    caller: FrameType, adapter: Any, rules: Any, laws: Any, readings: Any
+) -> EngineUnderTest:
+    given, folder = {"rules": rules, "properties": laws}, _folder_of(caller)
+    with readings_in_use(code_files("readings", readings, start=folder)):
+        settings = _settings(adapter, given, {"requests": None}, folder)
+        own = tuple(OWN_READINGS.values())
+    return EngineUnderTest(_connect(adapter, settings), settings.rules, settings.properties, own)
 
 
 def _folder_of(caller: FrameType) -> Path:

@@ -14,7 +14,7 @@ from poch_conformance.ci.selection import rules_named
 from poch_conformance.ci.toml_tables import entries_of
 from poch_conformance.errors import InputError
 from poch_conformance.files import BACKSLASH_HINT, line_of_key, parse_toml, read_text, relative
-from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, Sources, load_laws
+from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws, load_laws
 from poch_conformance.protocol.address import Address, is_url, require_url
 from poch_conformance.protocol.jsonline import show
 from poch_conformance.protocol.rulesets import is_name, read_rule_set, rules_from_table
@@ -93,7 +93,7 @@ def load_settings(
     if values.get("long") and "requests" in values:
         raise InputError("`long` and `requests` both set the number of requests; give one.")
     address = address_of(_with_url(values), given, path)
-    others = {key: value for key, value in values.items() if key not in ENGINE_KEYS}
+    others = {key: value for key, value in values.items() if key not in (*ENGINE_KEYS, "readings")}
     return Settings(file=str(path) if path else None, address=address, **others)
 
 
@@ -110,13 +110,19 @@ def _with_url(values: dict[str, Any]) -> dict[str, Any]:
     return others | {"url": words[0]}
 
 
-def laws_for_audit(given: list[str] | None, file: str | None) -> Sources:
-    """An audit has no other setting, so it leaves alone a file that does not name this one."""
-    path = settings_file(file)
-    if given or path is None or not line_of_key(read_text(path).lower(), "properties"):
+def code_files(key: str, given: Any, file: str | None = None, start: Path | None = None) -> Any:
+    """What is `given`, or else the settings' files of `properties` or `readings`.
+
+    The run may need no other setting, so a file that does not name this one is left alone.
+    """
+    path = None if given else settings_file(file, start)
+    if path is None or not line_of_key(read_text(path).lower(), key):
         return given or ()
-    value, folder, _ = _read(path).get("properties", ([], Path(), ""))
-    return [_path(each, folder) for each in _listed(value)]
+    value, folder, where = _read(path).get(key, ([], Path(), ""))
+    try:
+        return [_path(each, folder) for each in _listed(value)]
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
 
 
 def settings_file(named: str | None, start: Path | None = None) -> Path | None:
@@ -271,6 +277,7 @@ _READERS: dict[str, Callable[[object, Path], object]] = {
     "timeout": _seconds,
     "search": _search,
     "properties": _laws,
+    "readings": lambda *_: None,  # see `code_files`: they are loaded before any rule set is read
     "failures": _path,
     "only": _rule_names,
     "skip": _rule_names,

@@ -33,13 +33,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _audit(args: argparse.Namespace) -> "Result":
-    from poch_conformance.auditing import audit
-    from poch_conformance.ci.settings import laws_for_audit
+    from poch_conformance.auditing import audit_file
+    from poch_conformance.ci.settings import code_files
 
     if args.jobs is not None and not 1 <= args.jobs <= _MOST_JOBS:
         raise InputError(f"--jobs must be 1 to {_MOST_JOBS}, not {args.jobs}.")
-    laws = laws_for_audit(args.properties, args.config)
-    return audit(args.file, args.rules, properties=laws, jobs=args.jobs or min(_cores(), 8))
+    laws, jobs = (
+        code_files("properties", args.properties, args.config),
+        args.jobs or min(_cores(), 8),
+    )
+    return audit_file(args.file, args.rules, laws, jobs)
 
 
 def _cores() -> int:

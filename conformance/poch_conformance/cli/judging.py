@@ -11,6 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from poch_conformance.cli.outputs import publish, require_writable_outputs, write_reports
+from poch_conformance.cli.own_readings import load_readings
 from poch_conformance.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def judge(args: argparse.Namespace, work: Callable[[], "Result"]) -> int:
         try:
             try:
                 stop.allow()
+                load_readings(args)
                 result = work()
             finally:
                 stop.allowed = False

@@ -6,9 +6,11 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 
+from poch_conformance.cli.own_readings import load_readings
 from poch_conformance.errors import InputError
 from poch_conformance.version import PROTOCOL_VERSION, SPEC_VERSION, SUITE_VERSION
 
@@ -20,7 +22,7 @@ COMMANDS = {
     "diff": "show the shortest games in which two rule sets or engines differ",
     "explain": "look up a rule, a doubt, an option or a word",
     "spec": "print the rules of a rule set, or write the spec as a web page",
-    "init": "write the start of an adapter, in your language",
+    "init": "write the start of an adapter in your language, or of a reading",
     "smoke": "check an adapter's wiring, step by step",
     "vectors": "write games with their expected states, for tests in any language",
     "schema": "print the JSON Schema of the protocol's messages",
@@ -127,10 +129,21 @@ def _run(words: list[str]) -> int:
         f"poch {own[0]}", description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False
     )
     command.configure(parser)
+    takes_rule_sets = own[0] not in ("init", "schema")
+    if takes_rule_sets:
+        about = "a Python file with readings of your own; may be repeated"
+        parser.add_argument("--readings", metavar="FILE", action="append", help=about)
     args = parser.parse_args(own[1:])
     args.command = adapter
-    status: int = command.run(args)
-    return status
+    run: Callable[[argparse.Namespace], int] = command.run
+    if not takes_rule_sets:
+        return run(args)
+    from poch_conformance.readings.loading import readings_in_use
+
+    with readings_in_use():
+        if "junit" not in args:  # else `judge` loads them, and writes the reports if that fails
+            load_readings(args)
+        return run(args)
 
 
 def _overview() -> argparse.ArgumentParser:

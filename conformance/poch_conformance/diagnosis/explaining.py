@@ -12,7 +12,7 @@ from poch_conformance.diagnosis.differences import (
     numbers_in,
 )
 from poch_conformance.diagnosis.watcher import MisreadingWatcher
-from poch_conformance.misreadings.played_rules import make_table, misreadings_in
+from poch_conformance.misreadings.played_rules import make_table, misreadings_in, own_readings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.protocol.valid_deals import RULES_OF_THE_CARDS
@@ -139,7 +139,9 @@ def can_replace(asked: RuleSet, rules: RuleSet) -> bool:
 
 
 def _bears_on(passage: Passage, rules: RuleSet) -> bool:
-    """One that the referee took up in a play-out takes the kind of play-out for granted."""
+    """One that the referee took up in mid-round lacks its history, and assumes its play-out."""
+    if not passage.begins_afresh and own_readings_in(rules) != own_readings_in(passage.rules):
+        return False
     is_taken_up = any(game.phase == "play" for game in passage.points)
     return not is_taken_up or passage.rules.play_out == rules.play_out
 

@@ -191,7 +191,7 @@ class Inquiry:
         self._adopted.go_over_to(rules)
         # In mid-round, a passage may hold what the referee wrongly believed of the engine.
         agreed = {
-            rule: [each for each in passages if _begins_afresh(Passage.unpacked(each))]
+            rule: [each for each in passages if Passage.unpacked(each).begins_afresh]
             for rule, passages in self.evidence.agreed.items()
         }
         again = Evidence()
@@ -253,7 +253,3 @@ def _gain(rules: RuleSet, groups: Iterable[Group]) -> float:
 def _is_beyond_the_rules(deviation: Deviation) -> bool:
     parting = deviation.parting
     return isinstance(parting, Crash) or (isinstance(parting, BrokenLaw) and parting.is_own)
-
-
-def _begins_afresh(passage: Passage) -> bool:
-    return all(game.phase == "deal" for game in passage.points)

@@ -17,6 +17,7 @@ from poch_conformance.properties.own_laws import OwnLaws
 from poch_conformance.protocol.account import Account
 from poch_conformance.protocol.messages import Exchange, Hello, NewRequest, RankRequest
 from poch_conformance.protocol.transcript import read_transcript
+from poch_conformance.readings.loading import loading_again
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
 from poch_conformance.workers import side_by_side
@@ -104,7 +105,8 @@ def judge_in_parts(
 ) -> Judged | None:
     """None if the file is not one that can be cut, or if any of it could not be judged."""
     with suppress(InputError, OSError):
-        if len(cuts := _cuts(path, jobs)) > 2 and not laws.laws:  # a law may count across games
+        can_be_cut = loading_again() and not laws.laws  # a law may count across games
+        if can_be_cut and len(cuts := _cuts(path, jobs)) > 2:
             first = next(read_transcript(Account(path)))
             hello = first if type(first.reply) is Hello else None
             file = Path(path).resolve()  # to a worker, /dev/stdin would be another file
@@ -135,7 +137,7 @@ def _cuts(path: FilePath, jobs: int) -> list[int]:
 
 def _judge_parts(parts: list[FilePart], *, quickly: bool) -> Judged | None:
     work = partial(_judge_part, quickly=quickly)
-    gathered = side_by_side(parts, work, work)
+    gathered = side_by_side(parts, work, work, loading_again())
     whole = gathered.first or Judged()
     if gathered.interrupted:  # a later part counts only if all before it is known
         return attrs.evolve(whole, interrupted=True)

@@ -6,6 +6,7 @@ one decision answered otherwise each time. An answer that makes the reply right 
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -14,6 +15,7 @@ from weakref import WeakKeyDictionary
 from poch_conformance.decisions.decision import Decision
 from poch_conformance.decisions.of_chips import OF_CHIPS
 from poch_conformance.decisions.of_turns import OF_TURNS
+from poch_conformance.errors import ReadingError
 from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Function, Logic, rewire
 from poch_conformance.records.passages import RecordPassage
@@ -186,13 +188,13 @@ class _Probe:
         self._calls, self._changes = defaultdict(list), {decision: change}
         try:
             reach = rest.reach(self._logic)
-        except UNPLAYABLE:
+        except (*UNPLAYABLE, ReadingError):
             reach = Reach(0, False)
         goes_further = isinstance(rest, RecordPassage) and reach.steps > self._unchanged.steps
         goes_further &= decision.moves_chips or not is_loose
         if not (calls := self._calls[decision]) or not (reach.is_whole or goes_further):
             return None
-        rules = (rule for c in calls for rule in decision.rules(c.right, c.other, *c.arguments))
+        rules = [r for c in calls for r in _each_of(decision.rules, c.right, c.other, *c.arguments)]
         strength = EXACT if reach.is_whole and not is_loose else LOOSE
         return Repair(tuple(rules), strength, decision, tuple(calls))
 
@@ -209,12 +211,18 @@ def _changes(
     latest = ((rest, call) for rest, calls in reversed(asked) for call in reversed(calls))
     for rest, call in islice(latest, 1 if decision.is_habit else _CALLS_TRIED):
         tried = [call.right]
-        for place, other in enumerate(answers(call.right, gap, *call.arguments)):
+        for place, other in enumerate(_each_of(answers, call.right, gap, *call.arguments)):
             if decision.is_habit and not is_loose:
                 yield rest, partial(_in_every_call, answers, place, gap)
             elif other not in tried:
                 tried.append(other)
                 yield rest, partial(_in_this_call, call, other)
+
+
+def _each_of(function: Function, *arguments: object) -> Iterator[Any]:
+    """A house rule's answer may be of a shape that the decision does not foresee."""
+    with suppress(*UNPLAYABLE):
+        yield from function(*arguments)
 
 
 def _in_this_call(call: Asked, other: Any, arguments: tuple[Any, ...], right: Any) -> Any:

@@ -10,6 +10,7 @@ from poch_conformance.misreadings.misreading import Misreading, known_misreading
 from poch_conformance.misreadings.played_rules import (
     all_readings_in,
     house_rules_in,
+    logic_of,
     misreadings_in,
 )
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Function, Logic, rewire
@@ -35,10 +36,12 @@ class MisreadingWatcher:
 
     def __init__(self, rules: RuleSet, pending: Iterable[Difference]) -> None:
         made = all_readings_in(rules)
-        self._made = [(each.replaces, each.replacement) for each in made]
+        self._made = logic_of(rules).replacements
         self.pending = list(pending)
-        self._watched = {
-            e: e.misreading for e in self.pending if e.misreading and e.misreading not in made
+        self._watched = {  # a user's reading needs the round's history, so it is always tried
+            each: reading
+            for each in self.pending
+            if (reading := each.misreading) and reading not in made and not reading.file
         }
         self._doubted: set[Misreading] = set()
         self._by_function: defaultdict[Function, list[Misreading]] = defaultdict(list)
@@ -101,7 +104,7 @@ def misreadings_of(rules: RuleSet) -> list[Misreading]:
     return [
         each
         for each in known_misreadings().values()
-        if each.rules.base == rules.base
+        if (each.rules.base == rules.base or each.file)
         and each.id not in made
         and shows_in_a_round(each, rules)
         and all(getattr(rules, name) == v for name, v in changed_options(each.rules).items())

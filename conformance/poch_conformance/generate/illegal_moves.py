@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from poch_conformance.misreadings.played_rules import logic_of
+from poch_conformance.misreadings.played_rules import legal_moves, logic_of, own_readings_in
 from poch_conformance.protocol.messages import DealRequest, MoveRequest, PlayRequest
 from poch_conformance.protocol.notation import move_text
 from poch_ref import Bet, Bets, Game, Move
@@ -37,10 +37,13 @@ def near_misses(game: Game, random: Random) -> Iterator[Probe]:
     if isinstance(stage, Betting):
         yield Probe("pass", seat, "pass")
         yield Probe("call", seat, "call")
-        yield Probe("below the least bet", seat, f"bet {least_bet(stage) - 1}")
-        yield Probe("the least bet", seat, f"bet {least_bet(stage)}")
+        yield Probe("below the least bet", seat, f"bet {least_bet(game, stage) - 1}")
+        yield Probe("the least bet", seat, f"bet {least_bet(game, stage)}")
         for most, (rule, _) in ceilings(game, stage):
             yield Probe(f"above the limit of {rule}", seat, f"bet {most + 1}")
+        for bets in legal_moves(game)[-1:] if own_readings_in(game.table.rules) else ():
+            ends = (bets.least - 1, (bets.most or 0) + 1) if isinstance(bets, Bets) else ()
+            yield from (Probe("outside a reading's limits", seat, f"bet {each}") for each in ends)
     elif game.phase == "ante":
         pools = game.table.board.ante_pools
         affordable = game.stacks[seat] // game.table.rules.ante_chips

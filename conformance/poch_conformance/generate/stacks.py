@@ -17,7 +17,9 @@ POOLS = ("empty", "carried", "one_full")
 def least_stack(game: Game) -> int:
     """The fewest chips with which a seat at this table is not broke; under `debt`, none."""
     stacks = sorted({0, 1, 2, *range(ante_cost(game.table) - 1, ante_cost(game.table) + 3), 9})
-    return next(n for n in stacks if not is_broke(attrs.evolve(game, stacks=(n,)), 0))
+    return next(
+        n for n in stacks if not is_broke(attrs.evolve(game, stacks=(n,) * len(game.stacks)), 0)
+    )
 
 
 @lru_cache(256)

@@ -23,6 +23,7 @@ from poch_conformance.live.session import Session, claimed_rules
 from poch_conformance.properties.own_laws import OwnLaws
 from poch_conformance.protocol.link import Connect, GameLost, Link
 from poch_conformance.protocol.messages import Broken, Reply, Request, Unsupported
+from poch_conformance.readings.loading import Readings, readings_in_use
 from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.report.failures import failure_of
 from poch_conformance.report.parting_words import words_of
@@ -60,8 +61,10 @@ class _ExampleSession(Session):
 class EngineUnderTest:
     """One adapter serves all the examples of a test. It is started for the first."""
 
-    def __init__(self, connect: Connect, rules: Sequence[RuleSet], laws: OwnLaws) -> None:
-        self._connect, self._rules, self._laws = connect, rules, laws
+    def __init__(
+        self, connect: Connect, rules: Sequence[RuleSet], laws: OwnLaws, readings: Readings = ()
+    ) -> None:
+        self._connect, self._rules, self._laws, self._readings = connect, rules, laws, readings
         self._link: Link | None = None
         self._evidence = defaultdict[RuleSet, Evidence](Evidence)  # of all examples, for blame
 
@@ -116,10 +119,11 @@ class EngineUnderTest:
         if self._link is None:
             self._link = self._connect()
             atexit.register(self._link.close)
-        rule_sets = self._rules or claimed_rules(self._link.hello)
-        rules = rule_sets[(choice + seed) % len(rule_sets)]
-        evidence = self._evidence[rules]
-        return _ExampleSession(self._link, rules, math.inf, Random(seed), self._laws, evidence)
+        with readings_in_use(self._readings):
+            rule_sets = self._rules or claimed_rules(self._link.hello)
+            rules = rule_sets[(choice + seed) % len(rule_sets)]
+            evidence = self._evidence[rules]
+            return _ExampleSession(self._link, rules, math.inf, Random(seed), self._laws, evidence)
 
     def _end_example(self) -> None:
         """A server may take one connection at a time, and the next test needs it."""
@@ -139,6 +143,7 @@ class EngineUnderTest:
     def _blamed(self, session: Session, deviation: Deviation) -> str | None:
         session.referee.finish()
         evidence = self._evidence[session.rules]
-        findings = (named(each, evidence) for each in blame(session.rules, evidence))
-        shown = next((each for each in findings if each.is_shown_by(deviation)), None)
-        return failure_text(failure_of(shown, deviation)) if shown else None
+        with readings_in_use(self._readings):
+            findings = (named(each, evidence) for each in blame(session.rules, evidence))
+            shown = next((each for each in findings if each.is_shown_by(deviation)), None)
+            return failure_text(failure_of(shown, deviation)) if shown else None

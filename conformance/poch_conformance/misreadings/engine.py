@@ -6,7 +6,7 @@ from functools import cache
 
 import msgspec
 
-from poch_conformance.errors import InputError
+from poch_conformance.errors import InputError, ReadingError
 from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import REFERENCE, Logic, rewire
 from poch_conformance.protocol import messages as msg
@@ -38,6 +38,8 @@ class ReferenceAdapter:
         try:
             rules = self.rules_for(request.rules)
             game = (logic := _under(rules, self._own_logic)).set_up(rules, request)
+        except ReadingError:
+            raise
         except (InputError, InvalidSetup) as error:
             return msg.Unsupported(str(error))
         self.logic = logic

@@ -4,9 +4,14 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from poch_conformance.errors import InputError
+from poch_conformance.files import place
 from poch_conformance.misreadings.misreading import Misreading, known_misreadings
 from poch_conformance.misreadings.pairs import clash
-from poch_conformance.misreadings.played_rules import house_rules_in, with_house_rules
+from poch_conformance.misreadings.played_rules import (
+    house_rules_in,
+    own_readings_in,
+    with_house_rules,
+)
 from poch_conformance.spec.rules import applicable
 from poch_conformance.text import did_you_mean, printable
 from poch_ref import RuleSet
@@ -27,6 +32,7 @@ def why_no_house_rule(name: str) -> str | None:
     if (reading := known_misreadings().get(name)) is None:
         hint = did_you_mean(name, known_misreadings())
         hint = hint or " `poch explain house rules` lists them."
+        hint += " If it is a reading of your own, give its file with --readings."
         return f'no house rule is called "{printable(name, 80)}".{hint}'
     if reading.rule.startswith("8."):
         return f"{name} cannot be a house rule: it breaks the law {reading.rule}."
@@ -56,7 +62,9 @@ def unplayable(rules: RuleSet, error: Exception) -> Exception:
     """What to raise where play under these rules came to a position that they do not cover."""
     if not (ids := house_rules_in(rules)) or isinstance(error, InputError):
         return error
-    return InputError(f"These house rules cannot be played with this rule set: {', '.join(ids)}.")
+    places = {e.id: f" ({place(str(e.file), e.line)})" for e in own_readings_in(rules)}
+    named = ", ".join(each + places.get(each, "") for each in ids)
+    return InputError(f"These house rules cannot be played with this rule set: {named}.")
 
 
 def with_declared(rules: RuleSet, found: Iterable[str]) -> RuleSet:

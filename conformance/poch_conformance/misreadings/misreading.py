@@ -2,9 +2,10 @@
 
 import dis
 import importlib
+import inspect
 import pkgutil
-from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
 
 import attrs
@@ -19,7 +20,10 @@ Ref = Callable[..., _Result]  # the reference's own function, by what it returns
 
 @attrs.frozen(eq=False, slots=False)
 class Misreading:
-    """`claim` is the wrong rule, as a sentence. The fault shows, for one, under `rules`."""
+    """`claim` is the wrong rule, as a sentence. The fault shows, for one, under `rules`.
+
+    A user's own reading has a `file`, and `needs` some further functions replaced.
+    """
 
     id: str
     rule: str
@@ -27,13 +31,22 @@ class Misreading:
     rules: RuleSet
     replaces: Function
     replacement: Function
+    file: str | None = None
+    line: int = 0
+    needs: tuple[tuple[Function, Function], ...] = ()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _by_id, (self.id,)  # another process has loaded it for itself
 
     @cached_property
     def builds_on_the_reference(self) -> bool:
         """Whether it calls the function that it replaces, and so leaves room for another."""
-        code = self.replacement.__code__
+        code = inspect.unwrap(self.replacement).__code__
         used = (each.argval for each in dis.get_instructions(code))
         return any(code.co_varnames[0] in (u if type(u) is tuple else (u,)) for u in used)
+
+
+OWN_READINGS: dict[str, Misreading] = {}  # those that the user has loaded, by id
 
 
 def misreads(
@@ -52,13 +65,28 @@ def misreads(
     return define
 
 
-def logic_with(misreadings: Iterable[Misreading]) -> Logic:
+def logic_with(misreadings: Sequence[Misreading]) -> Logic:
     """The reference as it would be with all of these misreadings."""
-    return rewire([(each.replaces, each.replacement) for each in misreadings])
+    needed = dict.fromkeys(pair for each in misreadings for pair in each.needs)
+    return rewire([*((each.replaces, each.replacement) for each in misreadings), *needed])
+
+
+def known_misreadings() -> dict[str, Misreading]:
+    """The catalogue, and then the user's own readings."""
+    return _with_own(*OWN_READINGS.values()) if OWN_READINGS else catalogued()
+
+
+@lru_cache(1)
+def _with_own(*own: Misreading) -> dict[str, Misreading]:
+    return catalogued() | {each.id: each for each in own}
+
+
+def _by_id(name: str) -> Misreading:
+    return known_misreadings()[name]
 
 
 @cache
-def known_misreadings() -> dict[str, Misreading]:
+def catalogued() -> dict[str, Misreading]:
     """The catalogue by id, in the order of the rules."""
     found = [
         value

@@ -179,6 +179,6 @@ def clash(one: Misreading, other: Misreading) -> bool:
         return True
     if one.replaces is not other.replaces:
         return False
-    if one.rule == other.rule:
+    if one.rule == other.rule and not (one.file or other.file):
         return not any({one.id, other.id} <= {*group.split()} for group in _GO_TOGETHER)
     return not (one.builds_on_the_reference or other.builds_on_the_reference)

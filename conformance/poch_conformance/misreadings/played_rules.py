@@ -23,25 +23,35 @@ class PlayedRules(RuleSet):
     """A game carries its rule set, so whoever holds the game can tell how it is played.
 
     `house_rules` were declared, and `misread` were found. An id in both is a house rule that the
-    engine turned out not to play.
+    engine turned out not to play. `own` has the user's readings among them, since an id of theirs
+    may mean something else in another run.
     """
 
     house_rules: tuple[str, ...] = ()
     misread: tuple[str, ...] = ()
+    own: tuple[Misreading, ...] = attrs.field(default=(), repr=False)
 
 
 def house_rules_in(rules: RuleSet) -> tuple[str, ...]:
     return rules.house_rules if isinstance(rules, PlayedRules) else ()
 
 
+def own_readings_in(rules: RuleSet) -> tuple[Misreading, ...]:
+    return rules.own if isinstance(rules, PlayedRules) else ()
+
+
+def _readings(rules: RuleSet, ids: Iterable[str]) -> list[Misreading]:
+    own = {each.id: each for each in own_readings_in(rules)}
+    return [own.get(each) or known_misreadings()[each] for each in ids]
+
+
 def misreadings_in(rules: RuleSet) -> list[Misreading]:
-    ids = rules.misread if isinstance(rules, PlayedRules) else ()
-    return [known_misreadings()[each] for each in ids]
+    return _readings(rules, rules.misread) if isinstance(rules, PlayedRules) else []
 
 
 def all_readings_in(rules: RuleSet) -> list[Misreading]:
     """All that is played unlike the reference, in the order in which it is stacked."""
-    declared = [known_misreadings()[each] for each in house_rules_in(rules)]
+    declared = _readings(rules, house_rules_in(rules))
     declared.sort(key=lambda each: each.builds_on_the_reference)
     both = declared + misreadings_in(rules)
     return [each for each in both if both.count(each) == 1]
@@ -61,7 +71,8 @@ def with_house_rules(rules: RuleSet, ids: Iterable[str]) -> RuleSet:
 def _with(rules: RuleSet, house_rules: tuple[str, ...], misread: tuple[str, ...]) -> RuleSet:
     settings = {name: getattr(rules, name) for name in ("base", *OPTIONS)}
     if house_rules or misread:
-        return PlayedRules(**settings, house_rules=house_rules, misread=misread)
+        own = {e: None for e in _readings(rules, (*house_rules, *misread)) if e.file}
+        return PlayedRules(**settings, house_rules=house_rules, misread=misread, own=tuple(own))
     return RuleSet(**settings)
 
 

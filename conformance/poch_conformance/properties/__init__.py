@@ -17,7 +17,7 @@ __all__ = ["hand_order_test", "law", "state_machine"]
 
 
 def state_machine(
-    adapter: Any = None, rules: Any = None, *, properties: Any = None
+    adapter: Any = None, rules: Any = None, *, properties: Any = None, readings: Any = None
 ) -> "type[RuleBasedStateMachine]":
     """A state machine that draws deals and moves, legal and illegal, against this engine.
 
@@ -25,11 +25,13 @@ def state_machine(
     """
     from poch_conformance.ci.in_pytest import engine_under_test
 
-    return engine_under_test(sys._getframe(1), adapter, rules, properties).state_machine()
+    return engine_under_test(sys._getframe(1), adapter, rules, properties, readings).state_machine()
 
 
-def hand_order_test(adapter: Any = None, rules: Any = None) -> Callable[[], None]:
+def hand_order_test(
+    adapter: Any = None, rules: Any = None, *, readings: Any = None
+) -> Callable[[], None]:
     """A `@given` test of the order of hands. It is skipped for an adapter that cannot `rank`."""
     from poch_conformance.ci.in_pytest import engine_under_test
 
-    return engine_under_test(sys._getframe(1), adapter, rules, ()).hand_order_test()
+    return engine_under_test(sys._getframe(1), adapter, rules, (), readings).hand_order_test()

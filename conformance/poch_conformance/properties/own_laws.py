@@ -5,22 +5,20 @@ import os
 import pickle
 import re
 import sys
-import traceback
 from collections.abc import Iterable
 from contextlib import redirect_stdout
 from functools import partial
-from pathlib import Path
-from types import ModuleType
 
 import attrs
 from msgspec.structs import replace
 
 from poch_conformance.errors import InputError
-from poch_conformance.files import FilePath, place, read_text
+from poch_conformance.files import FilePath, place
 from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.properties.laws import DEFINED, Law, Violation, laws_in
 from poch_conformance.protocol.messages import State
 from poch_conformance.text import printable
+from poch_conformance.user_code import described, line_of, run_file
 
 Sources = Law | FilePath | Iterable[Law | FilePath]
 
@@ -70,19 +68,8 @@ def _laws_of(source: object) -> list[Law]:
         return [source]
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"{printable(repr(source))} is neither a file nor a law made by @law.")
-    path, text, known = os.fspath(source), read_text(source), len(DEFINED)
-    module = sys.modules["poch_laws"] = ModuleType("poch_laws")
-    module.__file__, folder = path, str(Path(path).resolve().parent)
-    linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-    sys.path.insert(0, folder)
-    try:
-        with redirect_stdout(sys.stderr):
-            exec(compile(text, path, "exec", dont_inherit=True, optimize=0), vars(module))
-    except (Exception, SystemExit) as error:
-        line = getattr(error, "lineno", 0) or _line_of(error, path)
-        raise InputError(f"{place(path, line)}: {_described(error)}") from None
-    finally:
-        sys.path.remove(folder)
+    path, known = os.fspath(source), len(DEFINED)
+    module = run_file(path, "poch_laws")
     found = [*DEFINED[known:], *laws_in(module)]
     if not (laws := [e for e in found if not e.check.__module__.startswith("poch_conformance.")]):
         raise InputError(f'{place(path)}: the file has no law. Mark each with @law("its-name").')
@@ -94,7 +81,7 @@ def _run_condition(law: Law, *step: object) -> bool:
     try:
         return bool(law.when(*map(_without_made, step)))  # type: ignore[arg-type]
     except Exception as error:
-        problem = f"the `when` of the law {law.name} raised {_described(error)}"
+        problem = f"the `when` of the law {law.name} raised {described(error)}"
         raise InputError(f"{place(*_home(law))}: {problem}") from None
 
 
@@ -111,13 +98,13 @@ def _run(law: Law, *step: object, **reply: object) -> None:
             copies, named = pickle.loads(pickle.dumps(([*map(_without_made, step)], reply)))
             result = law(*copies, **named)
     except AssertionError as error:
-        line = _line_of(error, file) or line
+        line = line_of(error, file) or line
         said = str(error).strip() or f"`{linecache.getline(file, line).strip()}` fails"
         raise Violation(f"{printable(said, 1000, keep_lines=True)} ({place(file, line)})") from None
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        line, problem = _line_of(error, file) or line, f"raised {_described(error)}"
+        line, problem = line_of(error, file) or line, f"raised {described(error)}"
     else:
         if result is None or result is True:
             return
@@ -128,12 +115,3 @@ def _run(law: Law, *step: object, **reply: object) -> None:
 def _home(law: Law) -> tuple[str, int]:
     code = getattr(law.check, "__code__", None)
     return (code.co_filename, code.co_firstlineno) if code else (law.name, 0)
-
-
-def _line_of(error: BaseException, file: str) -> int:
-    steps = traceback.walk_tb(error.__traceback__)
-    return [0, *(line for frame, line in steps if frame.f_code.co_filename == file)][-1]
-
-
-def _described(error: BaseException) -> str:
-    return printable(traceback.format_exception_only(error)[-1].strip(), 1000)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol, Self
 
-from poch_conformance.errors import InputError
+from poch_conformance.errors import InputError, ReadingError
 from poch_conformance.protocol import codec
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.jsonline import MAX_BYTES, id_of
@@ -71,6 +71,8 @@ def _answer(adapter: Adapter, line: bytes) -> bytes:
         return codec.encode_reply(id_of(line), msg.Broken("9.5", str(error)))
     try:
         return codec.encode_reply(request.id, _dispatch(adapter, request))
+    except ReadingError:  # the user's own, and no crash of an engine
+        raise
     except (Exception, SystemExit) as error:
         return codec.encode_reply(request.id, msg.Broken("9.5", _describe(error)))
 

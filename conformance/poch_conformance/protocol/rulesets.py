@@ -13,7 +13,7 @@ import msgspec
 from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath, line_of_key, parse_toml, place, read_text
 from poch_conformance.misreadings.house_rules import applies_under, first_clash, why_no_house_rule
-from poch_conformance.misreadings.misreading import known_misreadings
+from poch_conformance.misreadings.misreading import OWN_READINGS, known_misreadings
 from poch_conformance.misreadings.played_rules import house_rules_in, with_house_rules
 from poch_conformance.protocol import jsonline
 from poch_conformance.protocol.jsonline import show
@@ -48,11 +48,12 @@ def rules_from_json(obj: object) -> RuleSet:
         text = msgspec.json.encode(obj)
     except (TypeError, ValueError):
         return _read(obj, strict=False)
-    return _cached(text) if len(text) <= _LONGEST_CACHED else _read(obj, strict=False)
+    is_cached = len(text) <= _LONGEST_CACHED
+    return _cached(text, *OWN_READINGS.values()) if is_cached else _read(obj, strict=False)
 
 
 @lru_cache(maxsize=1024)
-def _cached(text: bytes) -> RuleSet:
+def _cached(text: bytes, *_readings_in_use: object) -> RuleSet:
     return _read(msgspec.json.decode(text), strict=False)
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from poch_conformance.misreadings.played_rules import logic_of
+from poch_conformance.misreadings.played_rules import logic_of, own_readings_in
 from poch_conformance.protocol.messages import Hands
 from poch_conformance.protocol.states import same_hands
 from poch_ref import Game, RuleSet
@@ -41,7 +41,8 @@ def _shape(game: Game) -> tuple[tuple[int, ...], int | None]:
     if (shape := _SHAPES.get(key)) is None:
         hands, turned = logic_of(rules).deal_out(game, game.pack)
         shape = tuple(map(len, hands)), _holder(hands, turned)
-        if isinstance(rules, RuleSet):  # `identify` has a stand-in, whose values change
+        # `identify` has a stand-in, whose values change. A user's reading may go by anything.
+        if isinstance(rules, RuleSet) and not own_readings_in(rules):
             _SHAPES[key] = shape
     return shape
 

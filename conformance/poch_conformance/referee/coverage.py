@@ -48,7 +48,7 @@ def limits_shown(game: Game) -> list[str]:
     stage = game.stage
     if isinstance(stage, Betting):
         bets = possible_bets(game, stage)
-        above = bets.most + 1 if bets and bets.most is not None else least_bet(stage)
+        above = bets.most + 1 if bets and bets.most is not None else least_bet(game, stage)
         vetoes = pass_veto(game, stage), call_veto(game, stage), bet_veto(game, stage, above)
         return [veto[0] for veto in vetoes if veto]
     return ["6.4"] if stage.phase == "play" else []

@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 
 import attrs
 
-from poch_conformance.misreadings.played_rules import logic_of
+from poch_conformance.errors import ReadingError
+from poch_conformance.misreadings.played_rules import differences_between, logic_of, own_readings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
@@ -45,6 +46,19 @@ class Passage:
             return self._under(rules, logic).reach(logic)
         except UNPLAYABLE:
             return Reach(-1, False)
+        except ReadingError:
+            if self._is_what_readings_are_for(rules):
+                raise
+            return Reach(-1, False)
+
+    @property
+    def begins_afresh(self) -> bool:
+        return all(game.phase == "deal" for game in self.points)
+
+    def _is_what_readings_are_for(self, rules: RuleSet) -> bool:
+        """A user's reading need not cope with half a round, or with the suite's own guesses."""
+        own = {each.id for each in own_readings_in(rules)}
+        return self.begins_afresh and own >= {*differences_between(self.rules, rules)}
 
     def _under(self, rules: RuleSet, logic: Logic) -> Self:
         table = logic.make_table(rules, self.points[0].table.players) if self.points else None

@@ -3,7 +3,7 @@
 import attrs
 from msgspec.structs import replace
 
-from poch_conformance.misreadings.played_rules import legal_moves
+from poch_conformance.misreadings.played_rules import all_readings_in, legal_moves, own_readings_in
 from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import DealRequest, Dealt, Exchange, MoveRequest, State
@@ -93,7 +93,9 @@ class Tracker:
 
     def resume(self, before: State, seen: State) -> None:
         """After a fault, take up the game where the engine's state says all about it."""
-        if seen.phase == "deal" != before.phase:
+        if own_readings_in(self.start.table.rules):  # they may go by moves that were not followed
+            self.points = ()
+        elif seen.phase == "deal" != before.phase:
             self.points = setups.between_rounds(self._logic, self.start, seen)
         elif seen.phase == "play" != before.phase and self.dealt:
             self.points = setups.at_play_out(self.start, self.dealt, replace(seen, made=None))
@@ -253,6 +255,8 @@ def _ending_faults(parting: Parting) -> list[WrongState]:
     before, seen = parting.games[0], parting.seen
     paid = setups.with_chips(attrs.evolve(before, events=()), seen)
     if before.phase != "play" or seen.turn is not None or before.table.rules.leftover != "stay":
+        return []
+    if any(each.rule[0] == "7" or each.file for each in all_readings_in(before.table.rules)):
         return []
     if not setups.is_playable(paid) or (ended := end_round(paid)).phase == seen.phase:
         return []

@@ -4,11 +4,13 @@ Every row is a fact about one wrong reply. It holds even if no known explanation
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from poch_conformance.diagnosis.finding import EXAMINED, Finding
 from poch_conformance.diagnosis.likelihood import cause_of
 from poch_conformance.diagnosis.repairs import EXACT, Repair, beneath, repairs_of
 from poch_conformance.misreadings.played_rules import legal_moves
+from poch_conformance.misreadings.rewire import UNPLAYABLE
 from poch_conformance.protocol.messages import MoveRequest, State
 from poch_conformance.protocol.notation import move_text, state_of
 from poch_conformance.referee.evidence import Deviation, size_of
@@ -85,8 +87,9 @@ def _of_repairs(repairs: dict[Deviation, list[Repair]], rule: str) -> list[Row]:
     sure, unsure = list[Row](), list[Row]()
     for deviation, found in repairs.items():
         found = [each for each in found if rule in each.rules] or found
-        rows, *others = dict.fromkeys(map(_rows_of, found))
-        sure += () if others else rows
+        with suppress(*UNPLAYABLE):  # a house rule's answer may be of a shape that has no words
+            rows, *others = dict.fromkeys(map(_rows_of, found))
+            sure += () if others else rows
         unsure.append(_row(beneath(deviation.parting)))
     return sure or unsure
 

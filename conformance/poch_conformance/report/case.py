@@ -10,14 +10,16 @@ import attrs
 from msgspec.structs import replace
 
 from poch_conformance.diagnosis.repairs import beneath
+from poch_conformance.files import place
 from poch_conformance.misreadings.house_rules import with_declared
-from poch_conformance.misreadings.played_rules import house_rules_in, logic_of
+from poch_conformance.misreadings.played_rules import house_rules_in, logic_of, own_readings_in
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import State
 from poch_conformance.protocol.notation import state_of
 from poch_conformance.protocol.rulesets import describe, option_line
 from poch_conformance.protocol.shell import replay_line
 from poch_conformance.protocol.states import differences, state_in
+from poch_conformance.readings.public_decisions import decisions_of
 from poch_conformance.referee.partings import WrongSetUp, WrongState
 from poch_conformance.referee.result import Behaviour, Failure, Step
 from poch_conformance.report.commentary import Line, is_overruled
@@ -243,6 +245,7 @@ class Case:
         if failure.unplayed:
             unplayed = f"{failure.unplayed} is declared, but the engine plays the spec's own rule."
             yield "house rule", [Line(unplayed)]
+        yield from self._own_reading_facts()
         if note := note_on(failure):
             yield "reading", [Line(each) for each in _reading_lines(note)]
         if failure.candidates:
@@ -255,6 +258,20 @@ class Case:
             yield "seen", [Line("; ".join(where))]
         yield from self._replay_facts()
 
+    def _own_reading_facts(self) -> Iterator[Fact]:
+        """Where no known reading is proved: the user's own that was in force, or how to make one."""
+        failure = self.failure
+        if not failure.does or not self.rules:
+            return
+        rules = [rule for rule in (failure.rule, *failure.candidates) if decisions_of(rule)]
+        near = {*rules, *(rule for r in rules[:1] for e in decisions_of(r) for rule in e.rules)}
+        if own := [each for each in own_readings_in(self.rules) if each.rule in near]:
+            named = (f"{e.id} ({place(str(e.file), e.line)}): {e.claim}" for e in own)
+            yield "judged by", [Line(safe(f"Your reading {each}")) for each in named]
+        elif rules and not self.failure.rule.startswith(("8.", "9.")):
+            meant = "If that is meant, declare it as a reading of your own. This writes a start:"
+            yield "house rule", [Line(meant), Line(f"poch init reading {rules[0]}")]
+
     def _replay_facts(self) -> Iterator[Fact]:
         failure = self.failure
         if failure.repeatable is False:
@@ -266,8 +283,11 @@ class Case:
         if failure.repeatable is False:
             yield "saved as", [Line(printable(path, len(path)))]
         else:
-            laws = ["--properties", failure.law_file] if failure.law_file else []
-            replay = replay_line([path, *laws], self.command)
+            flags = ["--properties", failure.law_file] if failure.law_file else []
+            own = (e for r in (failure.rule_set, self.rules) if r for e in own_readings_in(r))
+            for file in dict.fromkeys(each.file for each in own):
+                flags += ["--readings", str(file)]
+            replay = replay_line([path, *flags], self.command)
             yield "replay", [Line(printable(replay, len(replay)))]
 
     def facts(self) -> Iterator[Fact]:

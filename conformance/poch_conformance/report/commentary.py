@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import attrs
 
-from poch_conformance.misreadings.played_rules import all_readings_in
+from poch_conformance.misreadings.played_rules import all_readings_in, own_readings_in
 from poch_conformance.protocol.notation import move_text
 from poch_conformance.report import words
 from poch_conformance.report.words import ENGLISH, count
@@ -128,7 +128,9 @@ class Commentary:
                 trump = "" if is_overruled(game.table.rules, "2.11") else f": trump is {suit}"
                 return f"seat {event.seat} deals and turns {card}{trump}"
             case Noted(what="game-over"):
-                return f"the game is over: {_ENDINGS.get(event.rule, 'a house rule ends it')}"
+                is_own = event.rule in (each.rule for each in own_readings_in(game.table.rules))
+                why = None if is_own else _ENDINGS.get(event.rule)
+                return f"the game is over: {why or 'a house rule ends it'}"
         assert isinstance(event, Noted)
         return _NOTES[event.what].format(seat=event.seat)
 

@@ -19,9 +19,11 @@ from poch_conformance.protocol.rulesets import (
     rules_to_toml,
     settings_of,
 )
+from poch_conformance.readings.public_decisions import PUBLIC_DECISIONS, decisions_of
 from poch_conformance.report.background import find_background, find_section, write_background
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
+from poch_conformance.report.decisions_page import decision_markdown, decisions_page
 from poch_conformance.report.glossary import Term, fold, load_glossary, mentions
 from poch_conformance.report.prose import (
     plain,
@@ -35,7 +37,7 @@ from poch_conformance.report.rulebook import rules_in_force, write_rule
 from poch_conformance.report.words import listed
 from poch_conformance.spec.citations import citations
 from poch_conformance.spec.register import Entry, entries_naming, load_register, parse_setting
-from poch_conformance.spec.rules import Rule, load_chapters, spec_rules
+from poch_conformance.spec.rules import Rule, load_chapters, rule_order, spec_rules
 from poch_conformance.text import did_you_mean, printable
 from poch_ref import RuleSet
 from poch_ref.options import BASES, LEAST, OPTIONS
@@ -67,6 +69,12 @@ def explain(console: Console, what: str) -> None:
     elif fold(query) == "house rule":
         _write_terms(console, _terms(query))
         _write_house_rules(console)
+    elif fold(query) == "decision":
+        for heading, markdown in decisions_page():
+            write_heading(console, heading)
+            write_markdown(console, markdown)
+    elif name in PUBLIC_DECISIONS:
+        write_markdown(console, decision_markdown([PUBLIC_DECISIONS[name]]))
     elif (slug := name.replace("_", "-")) in BY_NAME or slug in known_misreadings():
         _explain_name(console, slug)
     elif section := find_section(query):
@@ -134,6 +142,8 @@ def _write_whole_rule(console: Console, rule: Rule) -> None:
     _write_list(console, "doubts", (load_register()[name] for name in rule.doubts))
     cited = citations().get(rule.number, [])
     console.fact("reference", [Line(f"{each.place} {each.function}", "") for each in cited])
+    decisions = (f"{e.name}({e.arguments}): {e.question}" for e in decisions_of(rule.number))
+    console.fact("decisions", [Line(each) for each in decisions])
     write_fact(console, "spec", f"spec/{rule.file}:{rule.line}")
     console.write()
     for example in rule.examples:
@@ -206,7 +216,8 @@ def _write_rule_sets(console: Console) -> None:
 
 def _write_house_rules(console: Console) -> None:
     write_rule(console, spec_rules()[_HOUSE_RULES])
-    for number, readings in groupby(declarable(), key=lambda each: each.rule):
+    in_order = sorted(declarable(), key=lambda each: rule_order(each.rule))
+    for number, readings in groupby(in_order, key=lambda each: each.rule):
         console.write()
         console.paragraph(f"For {number} {spec_rules()[number].title}", "bold")
         for each in readings:

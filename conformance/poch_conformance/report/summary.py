@@ -102,7 +102,10 @@ def closest_file(closest: Closest) -> str:
         kind = "" if each in house_rules_in(closest.rules) else "It also misreads a rule, "
         lines.append(f"# {kind}{each}: {' '.join(known_misreadings()[each].claim.split())}")
     if closest.unexplained:
-        lines.append(f"# It would still fail {printable(rule_ranges(closest.unexplained), 500)}.")
+        rules = "one or more of " * (len(closest.unexplained) > 1) + rule_ranges(
+            closest.unexplained
+        )
+        lines.append(f"# It would still fail {printable(rules, 500)}.")
     return rules_to_toml(closest.rules) + "".join(f"{line}\n" for line in lines)
 
 

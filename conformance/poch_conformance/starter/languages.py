@@ -1,5 +1,6 @@
 """The languages that have a template, and how an adapter in each is built and run."""
 
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -47,17 +48,23 @@ def find_language(name: str) -> Language:
 
 
 def write_template(language: Language, folder: Path) -> Path:
-    """Write the language's adapter into a folder, which is made if need be. Overwrite nothing."""
-    templates, path = files("poch_conformance.starter") / "templates", folder / language.file
-    paths = [folder / name for name in (language.file, language.project_file) if name]
+    """Write the language's adapter into a folder."""
+    templates = files("poch_conformance.starter") / "templates"
+    names = filter(None, (language.file, language.project_file))
+    return write_new({name: (templates / f"{name}.txt").read_bytes() for name in names}, folder)
+
+
+def write_new(contents: Mapping[str, bytes], folder: Path) -> Path:
+    """Make the folder if need be, and overwrite nothing. Gives the path of the first file."""
+    paths = [folder / name for name in contents]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for each in sorted(paths, key=Path.exists, reverse=True):  # so that none is written in vain
             with each.open("xb") as file:
-                file.write((templates / f"{each.name}.txt").read_bytes())
+                file.write(contents[each.name])
     except FileExistsError as error:
         problem = "already exists, and is left as it is. Choose another folder with --out."
         raise InputError(f"{place(error.filename)} {problem}") from None
     except OSError as error:
-        raise InputError(f"{place(path)}: cannot be written: {error.strerror}.") from None
-    return path
+        raise InputError(f"{place(paths[0])}: cannot be written: {error.strerror}.") from None
+    return paths[0]

@@ -105,16 +105,16 @@ def raise_is_on_top_of_its_own_stake(
 
 
 @misreads("5.10", "limits.least_bet", "boxed")
-def raise_may_equal_the_highest_stake(ref: Ref[int], betting: Betting) -> int:
+def raise_may_equal_the_highest_stake(ref: Ref[int], game: Game, betting: Betting) -> int:
     """A bet that only equals the highest stake counts as a raise."""
-    return ref(betting) - (betting.stakes[betting.turn] < max(betting.stakes))
+    return ref(game, betting) - (betting.stakes[betting.turn] < max(betting.stakes))
 
 
 @misreads("5.10", "limits.least_bet", "historic")
-def raise_is_at_least_the_last_raise(ref: Ref[int], betting: Betting) -> int:
+def raise_is_at_least_the_last_raise(ref: Ref[int], game: Game, betting: Betting) -> int:
     """A raise is by at least as much as the last bet or raise, as in poker."""
     *_, lower, highest = [0, 0, *sorted(set(betting.stakes))]
-    return max(ref(betting), 2 * highest - lower)
+    return max(ref(game, betting), 2 * highest - lower)
 
 
 @misreads("5.10", "limits.ceilings", "modern")

@@ -61,15 +61,15 @@ def raise_brings_back_folded_seats(ref: Ref[Game], game: Game, betting: Betting,
 
 
 @misreads("5.3", "limits.least_bet", "modern")
-def opening_bet_is_at_least_two(ref: Ref[int], betting: Betting) -> int:
+def opening_bet_is_at_least_two(ref: Ref[int], game: Game, betting: Betting) -> int:
     """The opening bet is two chips or more."""
-    return max(ref(betting), 2)
+    return max(ref(game, betting), 2)
 
 
 @misreads("5.3", "limits.least_bet", "boxed")
-def opening_bet_is_at_least_three(ref: Ref[int], betting: Betting) -> int:
+def opening_bet_is_at_least_three(ref: Ref[int], game: Game, betting: Betting) -> int:
     """The opening bet is three chips or more, as in the rulebook's example."""
-    return ref(betting) if any(betting.stakes) else 3
+    return ref(game, betting) if any(betting.stakes) else 3
 
 
 @misreads("5.3", "limits.call_veto", "historic")
