@@ -12,6 +12,7 @@ LOWEST := import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["projec
 
 .PHONY: demo test lint lowest windows mutation bench figures
 .PHONY: power power-house power-apps power-privacy power-identify power-vectors
+.PHONY: power-baselines
 
 demo: .venv/.suite
 	@printf '\n== 1. A correct engine conforms (exit status 0)\n\n'
@@ -52,6 +53,9 @@ power-privacy: .venv/.dev
 
 power-identify: .venv/.dev
 	$(TOOL) tools/measure_identify.py
+
+power-baselines: .venv/.dev
+	$(TOOL) -u tools/measure_baselines.py
 
 power-vectors: .venv/.dev
 	$(TOOL) tools/measure_vectors.py

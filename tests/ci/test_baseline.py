@@ -112,8 +112,8 @@ HEAD = "format = 1\n"
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "begins with `format = 2`"),
-        ("format = 3", "a later release"),
+        ("", "begins with `format = 3`"),
+        ("format = 4", "a later release"),
         (HEAD + ENTRY * 2, "entry 2 repeats rule 4.6"),
         (HEAD + ENTRY + ENTRY.replace("4.6", "4.99"), 'known.toml:7: the spec has no rule "4.99"'),
         (HEAD + ENTRY.replace('"4.6"', "4.6"), "known.toml:3: rule must be text in quotes"),

@@ -10,10 +10,10 @@ import attrs
 from poch_conformance.checking.conclude import Conclusion, conclude, notes_on
 from poch_conformance.checking.earned import OPEN, shortfall, why_not_reached
 from poch_conformance.checking.jobs import search_in_parallel
+from poch_conformance.checking.known_faults import KnownFault
 from poch_conformance.checking.legs import search_in_legs
 from poch_conformance.checking.search import CUT_SHORT, Search
 from poch_conformance.checking.survey import Survey, Task
-from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.diagnosis.inquiry import Inquiry
 from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath
@@ -27,7 +27,7 @@ from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import describe, read_rule_set
 from poch_conformance.readings.loading import Readings, loading_again, readings_in_use
 from poch_conformance.referee.result import SEARCHES, Result
-from poch_conformance.referee.verdict import is_same_fault, summarise
+from poch_conformance.referee.verdict import summarise
 from poch_ref import RuleSet
 
 DEFAULT_REQUESTS = 50_000
@@ -58,11 +58,11 @@ class Plan:
     address: Address = attrs.Factory(Address)
     laws: OwnLaws = NO_LAWS
     search: str = "all"  # one of `SEARCHES`
-    known: Collection[tuple[str, frozenset[str]]] = ()  # the rules and marks of a baseline's faults
+    known: Sequence[KnownFault] = ()
+    records: bool = False  # each failure gets what a baseline would record of it
 
-    def is_known(self, finding: Finding) -> bool:
-        alike = (marks for rule, marks in self.known if rule == finding.rule)
-        return finding.rule in self.unshrunk or any(is_same_fault(m, finding.marks) for m in alike)
+    def known_under(self, rules: RuleSet) -> list[KnownFault]:
+        return [each for each in self.known if rules in each.rule_sets]
 
 
 def check(
@@ -113,7 +113,8 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
             kept = min(kept, (link.sent - before) // 4)
         elif survey.paused and not survey.stopped:  # what was kept back for long games
             kept += max(0, int(min(task.requests - survey.requests, task.requests / 4)))
-        found[rules] = conclude(link, task, survey, inquiry, link.sent + kept, plan.is_known)
+        limit, known = link.sent + kept, plan.known_under(rules)
+        found[rules] = conclude(link, task, survey, inquiry, limit, known, plan.unshrunk)
         spent, label = link.sent, f"{describe(rules)}: " if len(rule_sets) > 1 else ""
         notes += [label + note for note in notes_on(survey, long=task.long)]
         if survey.interrupted:
@@ -132,7 +133,7 @@ def _task(rules: RuleSet, seed: int, plan: Plan, already: int) -> tuple[Task, in
     kept = int(min(budget * _KEPT_FOR_SHRINKING, _MOST_FOR_SHRINKING))
     long = LONG_REQUESTS <= budget < math.inf
     requests, seconds = budget - kept - already, plan.seconds or math.inf
-    task = Task(rules, seed, requests, seconds, long, plan.laws, plan.search)
+    task = Task(rules, seed, requests, seconds, long, plan.laws, plan.search, records=plan.records)
     return attrs.evolve(task, may_end_early=not (plan.requests or plan.seconds)), kept
 
 
@@ -154,7 +155,7 @@ def _search(
 
     first = link.sent
     can_spread = plan.jobs > 1 and plan.laws.are_files and loading_again()
-    return search_in_legs(spread if can_spread else search, task)
+    return search_in_legs(spread if can_spread else search, task, plan.known_under(task.rules))
 
 
 def _shortfall(hello: Hello, surveys: dict[RuleSet, Survey]) -> str | None:

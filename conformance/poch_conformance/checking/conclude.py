@@ -1,12 +1,14 @@
 """From what a search saw to failures and notes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 import attrs
 
 from poch_conformance.checking.earned import behind, open_readings, rules_behind
+from poch_conformance.checking.known_faults import KnownFault, rules_in_doubt, sorted_out
 from poch_conformance.checking.legs import try_the_last_guesses
+from poch_conformance.checking.pins import spread
 from poch_conformance.checking.search import CUT_SHORT, SMALL_GAMES
 from poch_conformance.checking.shrink import Shrinker
 from poch_conformance.checking.shuffle import DOUBT, FALSE_ALARM
@@ -30,7 +32,7 @@ from poch_conformance.privacy import peeking
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
 from poch_conformance.referee.referee import Referee
-from poch_conformance.referee.result import Closest, Failure, RuleResult, Step
+from poch_conformance.referee.result import Closest, Failure, RuleResult, Step, ToRecord
 from poch_conformance.report.failures import as_asked
 from poch_conformance.spec.rules import rule_order
 from poch_ref import RuleSet
@@ -57,9 +59,10 @@ def conclude(
     survey: Survey,
     inquiry: Inquiry,
     limit: int,
-    is_known: Callable[[Finding], bool],
+    known: Sequence[KnownFault],
+    unshrunk: Collection[str],
 ) -> Conclusion:
-    """Each finding gets its smallest game, unless it `is_known`. `limit` bounds `link.sent`."""
+    """Each new finding gets its smallest game. `limit` bounds `link.sent`."""
     try:
         if not survey.stopped:
             try_the_last_guesses(link, task, inquiry, link.sent + (limit - link.sent) // 3)
@@ -68,21 +71,26 @@ def conclude(
     except KeyboardInterrupt:  # it ends the run, but must not cost what the search found
         survey.stopped, survey.interrupted = "interrupted", True
         findings = inquiry.findings()
-    played = inquiry.played
+    played, excused = inquiry.played, dict(sorted_out(findings, known))
+    findings = list(excused)
     rest = [each for each in findings if each.rules == played]
     findings.sort(key=lambda each: each.rule in ("9.1", "9.2"))  # these may end the link
-    failures, unearned = list[Failure](), dict(open_readings(played, survey))
+    failures, unearned = (
+        list[Failure](),
+        dict(open_readings(played, survey, is_hindered=bool(rest))),
+    )
     for place, finding in enumerate(findings):
         share = (limit - link.sent) // (len(findings) - place)
         others = [each for each in findings if each is not finding]
         part = attrs.evolve(task, played=finding.rules)
         shrinker = Shrinker(link, part, finding, link.sent + share, others)
         try:
-            if not survey.interrupted and not is_known(finding):
+            if not (survey.interrupted or excused[finding] or finding.rule in unshrunk):
                 shrinker.shrink()
         except KeyboardInterrupt:
             survey.stopped, survey.interrupted = "interrupted", True
-        failures.append(as_asked(shrinker.best, task.rules, findings))
+        failure = _for_a_baseline(shrinker.best, finding, excused[finding], task, survey)
+        failures.append(as_asked(failure, task.rules, findings))
         lost = RuleResult("not-reached", reason=behind(failures[-1].rule))
         unearned |= dict.fromkeys(rules_behind(finding), lost)
     if survey.sample.sensitivity() is not None:
@@ -95,10 +103,31 @@ def conclude(
     failures += (
         attrs.evolve(e, rule_set=task.rules, judged_by=judged_by) for e in survey.privacy.failures()
     )
+    failures = [each if each.parting else _of_many_games(each, known, task) for each in failures]
     if why := survey.privacy.why_no_pass(has_computer_players=bool(survey.own_seats.choosing)):
         unearned["2.13"] = RuleResult("not-reached", reason=why)
     closest = _closest(task.rules, played, failures) if failures else None
     return Conclusion(survey, failures, rest, unearned, closest)
+
+
+def _for_a_baseline(
+    failure: Failure, finding: Finding, known: KnownFault | None, task: Task, survey: Survey
+) -> Failure:
+    if task.records and (known is None or known.entry.is_old):
+        plays = tuple(map(str, finding.explanations[0])) if finding.is_proved else ()
+        games = () if plays else tuple(spread(finding, survey.exchanges))
+        failure = attrs.evolve(failure, to_record=ToRecord(plays, games))
+    if known is None:
+        return failure
+    hidden = (
+        set() if known.explanation else rules_in_doubt([*finding.examined, *finding.consequences])
+    )
+    return attrs.evolve(failure, known_as=known.entry.game, involved=failure.involved | hidden)
+
+
+def _of_many_games(failure: Failure, known: Sequence[KnownFault], task: Task) -> Failure:
+    entry = next((each.entry.game for each in known if each.is_behind(failure)), None)
+    return attrs.evolve(failure, known_as=entry, to_record=ToRecord() if task.records else None)
 
 
 def _closest(asked: RuleSet, played: RuleSet, failures: list[Failure]) -> Closest:

@@ -100,8 +100,13 @@ def still_excluded(
     return kept | again.found
 
 
-def open_readings(played: RuleSet, survey: Survey) -> Iterator[tuple[str, RuleResult]]:
-    """What stands for the pass of each rule that has a reading which no reply rules out."""
+def open_readings(
+    played: RuleSet, survey: Survey, *, is_hindered: bool
+) -> Iterator[tuple[str, RuleResult]]:
+    """What stands for the pass of each rule that has a reading which no reply rules out.
+
+    If the search `is_hindered` by a fault that nothing explains, the reading may lie behind that.
+    """
     known: defaultdict[str, dict[object, str]] = defaultdict(dict)
     for misreading in misreadings_of(played):
         known[misreading.rule][misreading.id] = misreading.id
@@ -120,7 +125,7 @@ def open_readings(played: RuleSet, survey: Survey) -> Iterator[tuple[str, RuleRe
     for rule, readings in known.items():
         if left := [key for key in readings if key not in survey.carried.excluded]:
             untried = len(left) == len(readings) > 1  # a lone one may just be a rare one
-            untried |= bool(values[rule]) and values[rule] <= {*left}
+            untried |= is_hindered or (bool(values[rule]) and values[rule] <= {*left})
             reason = f"{OPEN} {', '.join(readings[key] for key in left)}"
             yield rule, RuleResult("not-reached" if untried else "pass", reason=reason)
 

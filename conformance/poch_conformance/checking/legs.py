@@ -2,11 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import attrs
 
 from poch_conformance.checking.earned import rival_values, still_excluded
+from poch_conformance.checking.known_faults import KnownFault
 from poch_conformance.checking.search import (
     EXAMPLES,
     HOPELESS,
@@ -27,10 +29,16 @@ _MOST_LEGS = 24
 _MOST_TESTS = 2
 
 
-def search_in_legs(search: Callable[[Task], Survey], task: Task) -> tuple[Survey, Inquiry]:
+def search_in_legs(
+    search: Callable[[Task], Survey], task: Task, known: Sequence[KnownFault] = ()
+) -> tuple[Survey, Inquiry]:
     """All that the legs saw. The survey's evidence is that of the inquiry."""
     whole, inquiry, patience = Survey(), Inquiry(task.rules, fitting_options), float(_PATIENCE)
     deadline = time.monotonic() + task.seconds
+    confirmed = [each for each in known if each.explanation and each.entry.status == "failing"]
+    inquiry.grant(
+        chain(*(e.explanation for e in confirmed)), chain(*(e.replies for e in confirmed))
+    )
     for leg in range(_MOST_LEGS + 1):
         played, rivals = inquiry.played, tuple(inquiry.rivals())
         kept = requests_to_play_again(inquiry.evidence, task)

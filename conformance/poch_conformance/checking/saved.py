@@ -31,6 +31,7 @@ from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
 
 NOTE_FORMAT = 1
+PINS_ENDING = ".pinned.jsonl.gz"
 
 
 class Note(msgspec.Struct, omit_defaults=True):
@@ -51,28 +52,38 @@ class Note(msgspec.Struct, omit_defaults=True):
 
 
 def save(failure: Failure, folder: FilePath) -> Failure:
-    """The name has a digest of the game, so that no other saved game is ever replaced."""
-    digest = hashlib.sha256()
-    for request, reply, _ in failure.game:
-        digest.update(encode_request(msgspec.structs.replace(request, id=0)))
-        digest.update(encode_reply(0, reply) if isinstance(reply, State) else b"")
-    name = failure.rule if is_number(failure.rule) else re.sub(r"[^a-zA-Z0-9]", "-", failure.rule)
-    digest.update(b"" if name == failure.rule else failure.rule.encode())
-    path = Path(folder).resolve() / f"{name}-{digest.hexdigest()[:8]}.jsonl"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{place(folder)}: cannot make this folder: {error.strerror}.") from None
     sample = dict(failure.sample) if failure.sample else None
     note = Note(
         NOTE_FORMAT, SPEC_VERSION, failure.rule, failure.message, sample, failure.repeatable
     )
+    return attrs.evolve(failure, transcript=_write(failure, failure.game, note, folder, ".jsonl"))
+
+
+def save_pins(failure: Failure, games: Sequence[Exchange], folder: FilePath) -> str:
+    return _write(failure, games, Note(NOTE_FORMAT, SPEC_VERSION), folder, PINS_ENDING)
+
+
+def _write(
+    failure: Failure, exchanges: Sequence[Exchange], note: Note, folder: FilePath, ending: str
+) -> str:
+    """The name has a digest of the game, so that no other saved game is ever replaced."""
+    digest = hashlib.sha256()
+    for request, reply, _ in exchanges:
+        digest.update(encode_request(msgspec.structs.replace(request, id=0)))
+        digest.update(encode_reply(0, reply) if isinstance(reply, State) else b"")
+    name = failure.rule if is_number(failure.rule) else re.sub(r"[^a-zA-Z0-9]", "-", failure.rule)
+    digest.update(b"" if name == failure.rule else failure.rule.encode())
+    path = Path(folder).resolve() / f"{name}-{digest.hexdigest()[:8]}{ending}"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{place(folder)}: cannot make this folder: {error.strerror}.") from None
     if failure.judged_by and failure.rule_set:
         names = differences_between(failure.rule_set, failure.judged_by)
         note.options = {name: getattr(failure.judged_by, name) for name in names if name in OPTIONS}
         note.misreadings = [name for name in names if name not in OPTIONS]
-    write_transcript(path, failure.game, msgspec.to_builtins(note))
-    return attrs.evolve(failure, transcript=str(path))
+    write_transcript(path, exchanges, msgspec.to_builtins(note))
+    return str(path)
 
 
 def note_of(path: FilePath, laws: Collection[str] = ()) -> Note:
@@ -90,7 +101,7 @@ def note_of(path: FilePath, laws: Collection[str] = ()) -> Note:
     for name in (each for each in note.misreadings if each not in known_misreadings()):
         problem = f"this game was judged with the reading {printable(name)}, which is not loaded"
         raise InputError(f"{place(path, 1)}: {problem}. Give its file with --readings.")
-    is_ours = all(map(_is_option, note.options.items()))
+    is_ours = all(map(is_option, note.options.items()))
     if (
         note.format > NOTE_FORMAT
         or not is_ours
@@ -100,7 +111,7 @@ def note_of(path: FilePath, laws: Collection[str] = ()) -> Note:
     return note
 
 
-def _is_option(setting: tuple[str, Any]) -> bool:
+def is_option(setting: tuple[str, Any]) -> bool:
     name, value = setting
     values = OPTIONS.get(name, ())
     return value in values if isinstance(values, tuple) else type(value) is int and value >= 0

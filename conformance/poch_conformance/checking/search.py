@@ -68,6 +68,7 @@ _LEAST_OF_A_SHARE = {
 }  # these keep finding something new
 _PATIENCE = 600  # requests, after which the search gives up an engine that has
 _OWN_MOVES_PER_REQUEST = 8
+_MOST_RECORDED = 50_000  # exchanges
 _WRONG_PER_RIGHT = 3  # more than so many wrong replies for each move that it got right
 
 
@@ -325,6 +326,8 @@ class Search:
         request, reply, _ = exchange
         survey, found = self._survey, self._session.referee.found
         survey.declined.note(exchange)
+        if self._task.records and len(survey.exchanges) < _MOST_RECORDED:
+            survey.exchanges.append(exchange)
         if type(reply) is msg.Dealt:
             if (
                 isinstance(request, msg.DealRequest)

@@ -56,6 +56,7 @@ class Task:
     carried: Carried = attrs.Factory(Carried)
     may_end_early: bool = False  # once it can show nothing new
     names_rules: bool = True  # else the engine plays its own default
+    records: bool = False  # the search keeps its games, for a baseline to pin
 
 
 @attrs.define
@@ -69,6 +70,7 @@ class Survey:
     dealt: Counter[str] = attrs.Factory(Counter)  # each card, in every shuffled deal, valid or not
     unseated: set[int] = attrs.Factory(set)  # tables that the adapter claims, but does not set up
     first_deal: tuple[Exchange, ...] = ()
+    exchanges: list[Exchange] = attrs.Factory(list)  # if the task `records`
     requests: int = 0
     rounds: int = 0  # that were played to their end
     declined: Declined = attrs.Factory(Declined)
@@ -90,6 +92,7 @@ class Survey:
         self.unfinished |= other.unfinished
         self.unseated |= other.unseated
         self.first_deal = self.first_deal or other.first_deal
+        self.exchanges += other.exchanges
         self.requests += other.requests
         self.rounds += other.rounds
         self.declined.merge(other.declined)

@@ -3,17 +3,26 @@
 import os
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
+import attrs
+
+from poch_conformance.checking.saved import is_option
 from poch_conformance.ci.toml_tables import entries_of
+from poch_conformance.diagnosis.differences import Difference
+from poch_conformance.diagnosis.finding import Explanation
 from poch_conformance.errors import InputError
 from poch_conformance.files import parse_toml, place, read_text
+from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.jsonline import show
 from poch_conformance.referee.result import Known
+from poch_conformance.spec.register import parse_setting
 from poch_conformance.spec.rules import is_number, spec_rules
 
-FORMAT = 2  # format 1 had no `repeatable`, and only one entry for each rule
+FORMAT = 3  # before it, an entry had only its game, and was for all the rule sets of a run
 
 _ENTRY_KEYS = ("rule", "reason", "game")
+_OPTIONAL_TEXTS = ("pinned", "assertion", "path")
 
 
 def games_folder(path: str) -> Path:
@@ -38,6 +47,7 @@ def read_baseline(path: str, laws: Collection[str] = ()) -> list[Known]:
     entries: dict[object, Known] = {}
     for number, fields in enumerate(listed, 1):
         entry = _entry(fields, path, _from_entry(text, number), number, laws)
+        entry = attrs.evolve(entry, is_old=version < FORMAT)
         if entries.setdefault((entry.rule, entry.game), entry) is not entry:
             raise InputError(f"{place(path)}: entry {number} repeats rule {entry.rule}.")
     return list(entries.values())
@@ -52,21 +62,44 @@ def _from_entry(text: str, number: int) -> str:
 
 
 def _entry(fields: object, path: str, text: str, number: int, laws: Collection[str]) -> Known:
-    table = entries_of(fields, (*_ENTRY_KEYS, "repeatable"), path, text)
-    for key in _ENTRY_KEYS:
-        if key not in table:
-            raise InputError(f"{place(path)}: entry {number} has no `{key}`.")
+    table = entries_of(fields, (*_ENTRY_KEYS, *_OPTIONAL_TEXTS, "plays", "repeatable"), path, text)
+    for key in (each for each in _ENTRY_KEYS if each not in table):
+        raise InputError(f"{place(path)}: entry {number} has no `{key}`.")
+    texts: dict[str, Any] = {}
+    for key in (each for each in (*_ENTRY_KEYS, *_OPTIONAL_TEXTS) if each in table):
         where, value = table[key]
         if not isinstance(value, str) or not value.strip():
             raise InputError(f"{where}: {key} must be text in quotes, not {show(value)}.")
-    rule, reason, game = (table[key][1].strip() for key in _ENTRY_KEYS)
-    if rule not in (*spec_rules(), *laws):
+        texts[key] = value.strip()
+    if (rule := texts["rule"]) not in (*spec_rules(), *laws):
         hint = "" if is_number(rule) else " If it is a law of your own, give --properties."
         raise InputError(f"{table['rule'][0]}: the spec has no rule {show(rule)}.{hint}")
-    file = Path(path).parent / game.replace("\\", "/")
-    if not os.access(file.as_posix().replace("\0", "?"), os.F_OK):
-        raise InputError(f"{table['game'][0]}: the saved game {place(file)} is missing.")
+    for key in texts.keys() & {"game", "pinned"}:
+        file = Path(path).parent / texts[key].replace("\\", "/")
+        if not os.access(file.as_posix().replace("\0", "?"), os.F_OK):
+            raise InputError(f"{table[key][0]}: the saved game {place(file)} is missing.")
+        texts[key] = str(file)
     where, repeatable = table.get("repeatable", ("", True))
     if type(repeatable) is not bool:
         raise InputError(f"{where}: repeatable must be true or false, not {show(repeatable)}.")
-    return Known(rule, reason, str(file), repeatable=repeatable)
+    return Known(**texts, repeatable=repeatable, plays=_plays(*table.get("plays", ("", []))))
+
+
+def _plays(where: str, given: object) -> tuple[str, ...]:
+    listed = given if isinstance(given, list) else [given]
+    for each in listed:
+        difference = _difference(each) if isinstance(each, str) else Difference("")
+        is_reading = difference.value is None and difference.name in known_misreadings()
+        if not is_reading and not is_option((difference.name, difference.value)):
+            problem = f"plays has {show(each)}, which is no option's value and no known reading"
+            raise InputError(f"{where}: {problem}. Give a reading of your own with --readings.")
+    return tuple(map(str, listed))
+
+
+def _difference(text: str) -> Difference:
+    name, equals, value = (each.strip(" \"'") for each in text.lower().partition("="))
+    return Difference(*parse_setting(f"{name} = {value}")) if equals else Difference(name)
+
+
+def explanation_of(entry: Known) -> Explanation:
+    return tuple(map(_difference, entry.plays))

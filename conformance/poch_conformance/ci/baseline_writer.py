@@ -45,12 +45,20 @@ def write_baseline(path: str, entries: Collection[Known]) -> None:
     head, old, end = _read(path)
     by_rule = []
     for entry in entries:
-        game = relative(os.path.realpath(entry.game), Path(path).parent.resolve()).as_posix()
-        fields = {"rule": entry.rule, "reason": entry.reason, "game": game}
+        fields = {"rule": entry.rule, "reason": entry.reason, "game": _from(path, entry.game)}
+        fields |= {"pinned": _from(path, entry.pinned) if entry.pinned else ""}
+        fields |= {"assertion": entry.assertion or "", "path": entry.path or ""}
         written = _take(old, fields)
         for key, text in fields.items():
             if written.get(key) != text:
-                _set(written.table, key, printable(text, len(text), keep_lines=True))
+                is_exact = key in ("assertion", "path")
+                _set(
+                    written.table,
+                    key,
+                    text if is_exact else printable(text, len(text), keep_lines=True),
+                )
+        if written.table.get(_as_typed(written.table, "plays"), []) != [*entry.plays]:
+            _set(written.table, "plays", [*entry.plays])
         if written.get("repeatable") or not entry.repeatable:
             _set(written.table, "repeatable", entry.repeatable)
         by_rule.append((entry.rule, written.text()))
@@ -58,6 +66,10 @@ def write_baseline(path: str, entries: Collection[Known]) -> None:
     by_rule.sort(key=lambda each: rule_order(each[0]))
     parts = (text.strip("\n") for text in (head, *(text for _, text in by_rule), end))
     write_atomically(path, "\n\n".join(filter(None, parts)) + "\n")
+
+
+def _from(baseline: str, file: str) -> str:
+    return relative(os.path.realpath(file), Path(baseline).parent.resolve()).as_posix()
 
 
 def _take(old: list[_Written], fields: Mapping[str, str]) -> _Written:
@@ -101,4 +113,8 @@ def _as_typed(table: Mapping[str, Any], key: str) -> str:
 
 
 def _set(table: MutableMapping[str, Any], key: str, value: object) -> None:
-    table[_as_typed(table, key)] = value
+    """An empty text or list is left out."""
+    if value in ("", []):
+        table.pop(_as_typed(table, key), None)
+    else:
+        table[_as_typed(table, key)] = value

@@ -122,7 +122,7 @@ def _outcome(result: Result, rule: str, command: Sequence[str]) -> list[str]:
     if result.verdict == "error" and is_about_all and outcome.status != "not-applicable":
         return ["fail", "\n".join([safe(result.error or ""), *not_judged(result)[1:]])]
     if result.excuses(rule):
-        entry = next(entry for entry in result.known if entry.rule == rule)
+        entry = next(entry for entry in result.known if entry.rule == rule and entry.stands)
         label = "known failure" if entry.status == "failing" else "known failure, unconfirmed"
         return ["known", f"{label}: {safe(entry.reason)}"]
     texts = [f"{rule}: {result.objections[rule]}."] if rule in result.objections else []

@@ -1,135 +1,101 @@
 """Holds a run's faults against a baseline's: an entry excuses its own fault, and no other."""
 
-from collections.abc import Collection, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Sequence
 
 import attrs
 
-from poch_conformance.checking.replay import SAVED, replay, saved_fault
 from poch_conformance.checking.saved import save
-from poch_conformance.ci.baseline import games_folder
-from poch_conformance.files import place
-from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
-from poch_conformance.protocol.link import Connect
-from poch_conformance.referee.partings import AT_ILLEGAL_MOVE
+from poch_conformance.ci.entries import Replayed
+from poch_conformance.protocol.rulesets import describe
 from poch_conformance.referee.result import Failure, Known, Result, RuleResult
-from poch_conformance.referee.verdict import (
-    INTERRUPTED,
-    one_for_each_rule,
-    why_no_pass,
-    with_unjudged,
-    without_unjudged,
-)
-from poch_conformance.report.words import count
+from poch_conformance.referee.verdict import one_for_each_rule, with_unjudged
+from poch_conformance.report.words import count, rule_ranges
 from poch_conformance.spec.rules import rule_order
 
-
-@attrs.frozen
-class Replayed:
-    """An entry with its status. `own` is its fault as it shows today; `others`, any besides."""
-
-    entry: Known
-    marks: frozenset[str]
-    own: Failure | None
-    others: list[Failure]
-    result: Result  # its `unjudged` has only what is wrong with the file
-
-
-def replay_entry(connect: Connect, entry: Known, laws: OwnLaws) -> Replayed:
-    laws = laws if entry.rule in laws.files else NO_LAWS
-    with closing(connect()) as link:
-        result = replay(link, entry.game, laws=laws)
-    if result.partial == INTERRUPTED:
-        raise KeyboardInterrupt
-    saved = saved_fault(entry.game, laws)
-    faults = [fault for failure in result.failures for fault in failure.faults]
-    own = next(
-        (f for f in faults if f.rule == entry.rule and (SAVED in f.marks or not saved)), None
-    )
-    marks = (own.marks - {SAVED} if own else frozenset()) | (saved.marks if saved else frozenset())
-    if not entry.repeatable:  # it may strike at any request
-        marks |= {mark.removesuffix(AT_ILLEGAL_MOVE) for mark in marks}
-    marks |= {mark + AT_ILLEGAL_MOVE for mark in marks}
-    if own:
-        entry = attrs.evolve(entry, status="failing")
-    elif result.passed and entry.repeatable:
-        entry = attrs.evolve(entry, status="mended")
-    result = without_unjudged(result, lambda each: each.kind in ("replay", "law"))  # unconfirmed
-    return Replayed(entry, marks, own, [fault for fault in faults if fault is not own], result)
+_REWRITE = "Remove the entry, or run again with --write-baseline"
 
 
 def with_known(result: Result, replays: Sequence[Replayed], counted: Collection[str]) -> Result:
     """A known fault is shown by its own game, whether or not the search came upon it."""
-    left = [fault for failure in result.failures for fault in failure.faults]
-    standing, known = [each for each in replays if each.entry.status != "mended"], []
-    found = {
-        id(each): [f for f in left if f.rule == each.entry.rule and f.marks & each.marks]
-        for each in standing
-    }
-    for each in standing:  # a fault that no reading explains has no marks to go by
-        unmarked = [f for f in left if f.rule == each.entry.rule and not f.marks]
-        same = found[id(each)] or unmarked
-        left = [fault for fault in left if all(fault is not other for other in same)]
-        known += [each.own] if each.own else same[:1]
-    if not any(fault.rule in counted for fault in left):  # one game is a poor guide to blame
-        others = [fault for each in standing if not each.own for fault in each.others]
-        left += [f for f in others if not any(_excuses(each, f) for each in standing)]
-    listed = {each.entry.rule for each in standing}
-    new = [attrs.evolve(fault, unlisted=fault.rule in listed) for fault in left]
-    known = [attrs.evolve(fault, marks=frozenset([str(at)])) for at, fault in enumerate(known)]
-    failures, rules = one_for_each_rule([*new, *known]), dict(result.rules)
-    for rule in listed:
-        rules[rule] = RuleResult("not-reached", reason="its known failure is unconfirmed")
+    found = [fault for failure in result.failures for fault in failure.faults]
+    standing = [each for each in replays if each.entry.stands]
+    new = [each for each in found if each.known_as not in {e.entry.game for e in standing}]
+    if not any(fault.rule in counted for fault in new) and all(
+        e.entry.status != "mended" for e in replays
+    ):
+        faults = [each.fault for each in standing]  # the search would have blamed more surely
+        new += (failure for each in standing for failure in each.new_failures(faults))
+    known, entries, rules = list[Failure](), list[Known](), dict(result.rules)
+    for each in replays:
+        entry, same = each.entry, [f for f in found if f.known_as == each.entry.game]
+        if entry.stands:
+            shown = [each.own] if each.own else [f for f in same if f.rule == entry.rule][:1]
+            known += (attrs.evolve(fault, known_as=entry.game) for fault in shown)
+            entry = attrs.evolve(entry, unchecked=_unchecked(each, same, result))
+            reason = f"the known failure of {entry.rule} leaves it unchecked"
+            lost = (*entry.unchecked, *(fault.rule for fault in same))
+            rules |= dict.fromkeys(lost, RuleResult("not-reached", reason=reason))
+        entries.append(entry)
+    for each in standing:
+        rules[each.entry.rule] = RuleResult(
+            "not-reached", reason="its known failure is unconfirmed"
+        )
+    failures = one_for_each_rule([*(attrs.evolve(each, known_as=None) for each in new), *known])
     for rule in (failure.rule for failure in failures):
         rules[rule] = RuleResult("fail", max(1, result.rules[rule].checks))
-    entries = tuple(each.entry for each in replays)
-    result = with_unjudged(result, (each.result for each in replays))
-    return attrs.evolve(result, rules=rules, failures=failures, known=entries)
+    result = with_unjudged(result, (each.result for each in replays if each.result))
+    return attrs.evolve(result, rules=rules, failures=failures, known=tuple(entries))
 
 
-def _excuses(replayed: Replayed, fault: Failure) -> bool:
-    return fault.rule == replayed.entry.rule and bool(
-        fault.marks & replayed.marks or not fault.marks
-    )
+def _unchecked(replayed: Replayed, same: Sequence[Failure], result: Result) -> tuple[str, ...]:
+    """The rules in which a new fault might pass for this one, or never come to light."""
+    fault = replayed.fault
+    if fault.explanation or fault.entry.assertion or fault.entry.path:
+        return ()
+    behind = (r for r, e in result.rules.items() if any(e.lies_behind(f.rule) for f in same))
+    rules = {fault.entry.rule, *fault.unchecked(), *behind}.union(*(e.involved for e in same))
+    applying = (rule for rule in rules if result.rules[rule].status != "not-applicable")
+    return tuple(sorted(applying, key=rule_order))
+
+
+def notes_on_entries(result: Result, replays: Sequence[Replayed]) -> Iterator[str]:
+    for each in replays:
+        rule, pins = each.entry.rule, each.pins
+        if each.entry.status == "unused":
+            own = describe(each.fault.rule_sets[0])
+            yield f"The baseline's entry for {rule} excuses nothing here: it is for {own}."
+        if pins.unplayed:
+            games = count(pins.unplayed, "pinned game")
+            yield f"{games} of the known failure of {rule} could not be played again."
+    if rules := [rule for entry in result.known for rule in entry.unchecked]:
+        yield (
+            "Known failures leave these rules unchecked, but for their stored games:"
+            f" {rule_ranges(dict.fromkeys(rules))}. If the engine differs on purpose, declare that"
+            " as a reading of your own (`poch init reading RULE`), and it is checked exactly."
+        )
+
+
+def objections_to_entries(result: Result, replays: Sequence[Replayed]) -> Iterator[tuple[str, str]]:
+    broken = {failure.rule for failure in result.failures}
+    for each in replays:
+        rule, status = each.entry.rule, each.entry.status
+        if status == "mended":
+            still = ", though another game still breaks the rule" if rule in broken else ""
+            yield rule, f"listed as a known failure, but its game now passes{still}. {_REWRITE}"
+        elif status == "stale":
+            yield rule, f"listed as a known failure, but the rule set now declares it. {_REWRITE}"
+        elif each.pins.mended and not result.new_faults:
+            games = count(each.pins.mended, "pinned game")
+            advice = "Run again with --write-baseline, so that the fault cannot come back there"
+            yield rule, f"the known failure is partly mended, in {games}. {advice}"
 
 
 def with_saved(result: Result, folder: str) -> Result:
     """Save the game of each new fault, unless it came from a file."""
-    new = result.new_faults
 
     def saved(fault: Failure) -> Failure:
-        return save(fault, folder) if fault in new and not fault.transcript else fault
+        return fault if fault.known_as or fault.transcript else save(fault, folder)
 
     every = (list(map(saved, failure.faults)) for failure in result.failures)
     failures = (attrs.evolve(first, more_faults=tuple(more)) for first, *more in every)
     return attrs.evolve(result, failures=tuple(failures))
-
-
-def rewritten(result: Result, path: str, others: Sequence[Known]) -> Result:
-    """Make the baseline list exactly this run's faults, and the `others`."""
-    from poch_conformance.ci.baseline_writer import write_baseline  # it is slow to import
-
-    if error := why_no_pass(result):
-        note = f"{place(path)} was not written. {error}"
-        return attrs.evolve(result, notes=(note, *result.notes))
-    result = with_saved(result, str(games_folder(path)))
-    entries = [entry for entry in result.known if entry.status != "mended"]
-    reasons = {entry.rule: entry.reason for entry in result.known if entry.status == "mended"}
-    for fault in result.new_faults:
-        reason = reasons.pop(fault.rule, fault.message.partition("\n")[0])
-        game = fault.transcript
-        if any(entry.game == game for entry in entries):  # it showed in another entry's game
-            game = save(fault, games_folder(path)).transcript
-        entries.append(Known(fault.rule, reason, str(game), "failing", bool(fault.repeatable)))
-    write_baseline(path, [*entries, *others])
-    note = (
-        f"Wrote {place(path)}: {count(len(entries) + len(others), 'known failure')},"
-        f" {len(result.new_faults)} added, {len(reasons)} removed."
-    )
-    every = ([attrs.evolve(f, unlisted=False) for f in each.faults] for each in result.failures)
-    return attrs.evolve(
-        result,
-        failures=tuple(attrs.evolve(first, more_faults=tuple(more)) for first, *more in every),
-        known=tuple(sorted(entries, key=lambda entry: rule_order(entry.rule))),
-        notes=(note, *result.notes),
-    )

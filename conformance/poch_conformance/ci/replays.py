@@ -9,6 +9,7 @@ from pathlib import Path
 import attrs
 
 from poch_conformance.checking.replay import NOT_REPRODUCED, SAVED, replay
+from poch_conformance.checking.saved import PINS_ENDING
 from poch_conformance.errors import InputError
 from poch_conformance.files import place
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
@@ -67,6 +68,8 @@ def _games_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 def _may_hold_games(file: Path) -> bool:
     """A folder of games may also have a rule-set file, a baseline, a report or a README in it."""
+    if file.name.endswith(PINS_ENDING):  # they go with a baseline's entry, not by themselves
+        return False
     endings = set(map(str.lower, file.suffixes)) - {".gz"}
     if endings & _OF_GAMES or not file.is_file():
         return bool(endings & (_OF_GAMES | _OF_DATA))

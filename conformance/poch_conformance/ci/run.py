@@ -4,8 +4,8 @@ import math
 import os
 import tempfile
 import time
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
 import attrs
@@ -19,7 +19,14 @@ from poch_conformance.checking.check import (
 )
 from poch_conformance.checking.jobs import why_one_job
 from poch_conformance.ci.baseline import games_folder, read_baseline
-from poch_conformance.ci.known import replay_entry, rewritten, with_known, with_saved
+from poch_conformance.ci.entries import Replayed, replay_entry
+from poch_conformance.ci.known import (
+    notes_on_entries,
+    objections_to_entries,
+    with_known,
+    with_saved,
+)
+from poch_conformance.ci.rewriting import Rewriter
 from poch_conformance.ci.selection import rules_named, selected
 from poch_conformance.ci.settings import Settings
 from poch_conformance.errors import InputError
@@ -67,8 +74,12 @@ def _run(
     skipped = rules_named(settings.skip, laws.files)
     of_any_step = {rule for rule in spec_rules() if rule[0] in "89"} - skipped
     wanted = counted | of_any_step
-    replays = [replay_entry(connect, entry, laws) for entry in entries if entry.rule in wanted]
-    known = [(each.entry.rule, each.marks) for each in replays if each.entry.status != "mended"]
+    replayed = _replayed(
+        connect, [e for e in entries if e.rule in wanted], settings, rewrite=rewrite
+    )
+    # A fault whose replies have changed is found and recorded anew.
+    replays = [each for each in replayed if not (rewrite and each.has_changed)]
+    known = [each.fault for each in replays if each.entry.stands]
     notes, asked_for_jobs = list[str](), settings.jobs > 1
     if asked_for_jobs and (why := why_one_job(settings.address, settings.rules)):
         notes.append(f"One job was used, not {settings.jobs}: {why}")
@@ -77,21 +88,40 @@ def _run(
     try:
         workload = _workload(plan, link, advise_jobs=bool(plan.address) and not asked_for_jobs)
         with forecasting(lambda: link.sent * plan.jobs, workload, say, started):
-            result = check_link(link, attrs.evolve(plan, known=known), progress)
+            result = check_link(link, attrs.evolve(plan, known=known, records=rewrite), progress)
     finally:
         with suppress(KeyboardInterrupt):  # it only cuts short the wait for the adapter to exit
             link.close()
     faults = (fault for failure in result.failures for fault in failure.faults)
     counted |= {f.rule for f in faults if f.rule in of_any_step and f.governed_by & counted}
     replays = [each for each in replays if each.entry.rule in counted]
-    result = _select(with_known(result, replays, counted), settings, counted)
+    found, result = result, _select(with_known(result, replays, counted), settings, counted)
     notes += (note for note in link.notes if note != result.partial)
     result = attrs.evolve(result, notes=(*result.notes, *notes, *_how_to_repeat(settings)))
     result = attrs.evolve(result, bad_status=result.bad_status or link.bad_status)
     if rewrite and settings.baseline:
         others = [entry for entry in entries if entry.rule not in counted]
-        result = rewritten(result, settings.baseline, others)
-    return _save_new(_decide(result, require_reached=settings.require_reached), settings)
+        replayed = [each for each in replayed if each.entry.rule in counted]
+        result = Rewriter(connect, settings.baseline, found).rewritten(result, replayed, others)
+        replays = [each for each in replays if each.entry.game in (e.game for e in result.known)]
+    result = attrs.evolve(result, notes=(*result.notes, *notes_on_entries(result, replays)))
+    objections = dict(objections_to_entries(result, replays))
+    objections |= _unreached(result) if settings.require_reached and not result.shortfall else {}
+    return _save_new(decided(attrs.evolve(result, objections=objections)), settings)
+
+
+def _replayed(
+    connect: Connect, entries: Sequence[Known], settings: Settings, *, rewrite: bool
+) -> list[Replayed]:
+    """An old entry stood for all the rule sets of its run. Rewriting gives each its own."""
+    rule_sets = list(settings.rules)
+    if entries and not rule_sets:
+        with closing(connect()) as link:
+            rule_sets = claimed_rules(link.hello)
+    laws = settings.properties
+    return [
+        replay_entry(connect, e, rule_sets, laws, shared=e.is_old and not rewrite) for e in entries
+    ]
 
 
 def _plan(settings: Settings, unshrunk: Collection[str]) -> Plan:
@@ -177,21 +207,12 @@ def _shortfall(result: Result, counted: Collection[str]) -> str | None:
     return result.shortfall
 
 
-def _decide(result: Result, *, require_reached: bool) -> Result:
-    objections = _objections(result, require_reached=require_reached and not result.shortfall)
-    return decided(attrs.evolve(result, objections=dict(objections)))
-
-
-def _objections(result: Result, *, require_reached: bool) -> Iterator[tuple[str, str]]:
-    broken = {failure.rule for failure in result.failures}
-    for entry in result.known:
-        if entry.status == "mended":
-            still = ", though another game still breaks the rule" if entry.rule in broken else ""
-            advice = "Remove the entry, or run again with --write-baseline"
-            yield entry.rule, f"listed as a known failure, but its game now passes{still}. {advice}"
-    for rule, outcome in result.rules.items() if require_reached else ():
-        if outcome.status == "not-reached" and not result.excuses(rule):
-            yield rule, f"not reached, which --require-reached forbids: {outcome.reason}"
+def _unreached(result: Result) -> dict[str, str]:
+    return {
+        rule: f"not reached, which --require-reached forbids: {outcome.reason}"
+        for rule, outcome in result.rules.items()
+        if outcome.status == "not-reached" and not result.excuses(rule)
+    }
 
 
 def _save_new(result: Result, settings: Settings) -> Result:

@@ -11,7 +11,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="a rule (5.12), a chapter (5), an entry of the register (A3), an option (ties), "
         "a value (ties=split), a named rule set (variation-7), a house rule's id, "
-        "`rule sets`, `house rules` or `decisions` for a list, or a word (Vorhand, vying, kicker, history)",
+        "`rule sets`, `house rules` or `decisions` for a list, "
+        "or a word (Vorhand, vying, kicker, history)",
     )
 
 

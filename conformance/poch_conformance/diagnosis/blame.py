@@ -66,7 +66,7 @@ def _laws_and_crashes(weights: Weights) -> dict[tuple[str, str], list[Deviation]
         if isinstance(each.parting, Crash):
             found[each.at_work[0], each.parting.cause.removesuffix(AT_ILLEGAL_MOVE)].append(each)
         elif isinstance(each.parting, BrokenLaw):
-            found[each.parting.rule, ""].append(each)
+            found[each.parting.rule, each.parting.assertion].append(each)
     return found
 
 

@@ -38,6 +38,9 @@ class Difference(NamedTuple):
     name: str
     value: Value | None = None
 
+    def __str__(self) -> str:
+        return self.name if self.value is None else f"{self.name} = {str(self.value).lower()}"
+
     @property
     def misreading(self) -> Misreading | None:
         return None if self.name in OPTIONS else known_misreadings()[self.name]

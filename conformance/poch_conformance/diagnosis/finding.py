@@ -7,7 +7,7 @@ import attrs
 from poch_conformance.diagnosis.differences import Difference, applied, explains
 from poch_conformance.diagnosis.repairs import suspects_of
 from poch_conformance.referee.evidence import Deviation, size_of
-from poch_conformance.referee.partings import Crash
+from poch_conformance.referee.partings import BrokenLaw, Crash
 from poch_ref import RuleSet
 
 # An explanation is chosen among hundreds, so one of them may well fit a few rounds by chance.
@@ -43,9 +43,11 @@ class Finding:
 
     @property
     def marks(self) -> frozenset[str]:
-        """What tells this fault from others under its rule: its explanations, or how it crashes."""
+        """What tells it from other faults under its rule: an explanation, crash or assertion."""
         if isinstance(parting := self.deviations[0].parting, Crash):
             return frozenset([parting.cause])
+        if isinstance(parting, BrokenLaw) and parting.is_own:
+            return frozenset([parting.assertion])
         return frozenset(each.name for explanation in self.explanations for each in explanation)
 
     @property
@@ -60,7 +62,13 @@ class Finding:
         """Whether this wrong reply is one of this fault."""
         if self.explanations and self.rules:
             return explains(applied(self.explanations[0], self.rules), deviation)
-        if isinstance(deviation.parting, Crash) and deviation.parting.cause not in self.marks:
+        if isinstance(parting := deviation.parting, Crash) and parting.cause not in self.marks:
+            return False
+        if (
+            isinstance(parting, BrokenLaw)
+            and parting.is_own
+            and parting.assertion not in self.marks
+        ):
             return False
         return self.rule in suspects_of(deviation)
 

@@ -15,7 +15,7 @@ from poch_conformance.diagnosis.adopted import Adopted, Standing
 from poch_conformance.diagnosis.blame import blame
 from poch_conformance.diagnosis.differences import Difference, applied, differences_of, explains
 from poch_conformance.diagnosis.exhibits import place_of
-from poch_conformance.diagnosis.explaining import Explainer
+from poch_conformance.diagnosis.explaining import Explainer, can_replace
 from poch_conformance.diagnosis.finding import ROUNDS_TO_PROVE, Finding
 from poch_conformance.diagnosis.likelihood import blamed_again
 from poch_conformance.diagnosis.naming import arranged, named
@@ -54,6 +54,16 @@ class Inquiry:
     @property
     def played(self) -> RuleSet:
         return self._adopted.played
+
+    def grant(self, differences: Iterable[Difference], shown_by: Iterable[Deviation]) -> None:
+        """Begin with differences that an earlier run has proved. A reply may still withdraw one."""
+        granted = list(dict.fromkeys(filter(self._may_adopt, differences)))
+        if granted and can_replace(self.asked, rules := applied(granted, self.asked)):
+            for each in shown_by:
+                self._adopted.exhibits.add(each)
+            self._adopted.standing |= {e: Standing(1, 1, [], has_foretold=True) for e in granted}
+            self._tried.add(rules)
+            self._adopted.go_over_to(rules)
 
     def rivals(self) -> list[RuleSet]:
         """The rule sets that further games should tell from `played`."""

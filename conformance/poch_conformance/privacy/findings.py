@@ -17,9 +17,14 @@ _PARTS_NAMED = 3
 _ENOUGH_PAIRS = 400
 
 
+def is_within(path: str, outer: str) -> bool:
+    """Whether a path in a view, such as `view.table.aces`, is the other or lies inside it."""
+    return f"{path}.".startswith(f"{outer}.")
+
+
 @attrs.define
 class Privacy:
-    leaks: dict[str, Failure] = attrs.Factory(dict)  # by the field of the view that has each
+    leaks: dict[str, Failure] = attrs.Factory(dict)  # by the path in the view that has each
     uncompared: dict[str, str] = attrs.Factory(dict)  # by the place in the view: why
     card_ids: dict[str, str] = attrs.Factory(dict)  # the same, for ids that may stand for cards
     compared: Counter[str] = attrs.Factory(Counter)  # pairs of views, by kind of twin
@@ -35,7 +40,9 @@ class Privacy:
         self.peeks.merge(other.peeks)
 
     def failures(self) -> Iterator[Failure]:
-        yield from self.leaks.values()
+        for path, leak in self.leaks.items():
+            if not any(inner != path and is_within(inner, path) for inner in self.leaks):
+                yield leak
         yield from self.peeks.failures()
 
     def wants_more_views(self) -> bool:

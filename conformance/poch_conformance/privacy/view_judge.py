@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import attrs
 
 from poch_conformance.live.session import Session
 from poch_conformance.privacy.comparing import About, Comparison, Fact, Portrait, ViewOfRun, compare
-from poch_conformance.privacy.findings import LATER_ROUND, OTHER_SEED, Privacy
+from poch_conformance.privacy.findings import LATER_ROUND, OTHER_SEED, Privacy, is_within
 from poch_conformance.privacy.noise import IdWatch, Noise, is_named_as_a_seed
 from poch_conformance.privacy.positions import positions
 from poch_conformance.privacy.twins import RULE, changes_between
@@ -20,7 +21,7 @@ from poch_conformance.text import printable
 # or counter keeps step with it, and a value that is drawn by lot does so once in 10**11 times.
 _RUNS = [False, True, False, True, *(number.bit_count() % 2 == 1 for number in range(4, 40))]
 _LOOKS = (4, 6, 10, 18, len(_RUNS))  # the views are compared after so many runs
-_MOST_LEAKS = 4
+_MOST_LEAKS = 6
 # Random ids and orders often tell twins apart by chance for a few runs, and each run costs a game.
 _LEADS_FOLLOWED, _THEN_ONE_GAME_IN = 6, 5
 _UNCOMPARED = "differs between runs of one game, and is neither a time nor an id"
@@ -153,13 +154,18 @@ class ViewJudge:
             and self._found.uncompared.get(suspects[0].place) == _OF_THE_SHUFFLE
         ):
             return False
-        for field in _plainest_by_field(suspects):
-            if field in leaks:
-                if 2 * len(moment.steps) < len(leaks[field].game) - 4:
-                    return True
-            elif len(leaks) < (_MOST_LEAKS if suspects[0].about == About.WORD else 1):
-                return True
-        return False
+        is_shorter = (
+            2 * len(moment.steps) < len(leaks[path].game) - 4
+            for path in _plainest_by_path(suspects)
+            if path in leaks
+        )
+        return any(is_shorter) or (len(leaks) < _MOST_LEAKS and bool(self._elsewhere(suspects)))
+
+    def _elsewhere(self, suspects: list[Fact]) -> list[Fact]:
+        """Those that no leak so far accounts for. A whole differs wherever a leak reaches."""
+        leaks = self._found.leaks
+        plain = (fact for fact in suspects if fact.about <= About.PATH or not leaks)
+        return [fact for fact in plain if not any(is_within(each, _path(fact)) for each in leaks)]
 
     def _convict(self, comparison: Comparison, one: Moment, other: Moment) -> None:
         suspects, seat = comparison.suspects, one.viewing.seat
@@ -172,16 +178,17 @@ class ViewJudge:
         else:
             what = f"what seat {seat} is shown depends on cards that it may not see"
             twin = f"is the same but that {changes_between(one.games[0], other.games[0])}"
-        for field, facts in list(_plainest_by_field(suspects).items())[:_MOST_LEAKS]:
+        by_path = _plainest_by_path(self._elsewhere(suspects) or suspects)
+        for path, facts in list(by_path.items())[:_MOST_LEAKS]:
             here, there = (_told(facts, each) for each in (comparison.ours, comparison.theirs))
-            self._found.leaks[field] = Failure(
+            self._found.leaks[path] = Failure(
                 rule=RULE,
                 message=f"{what}, at `{printable(facts[0].place)}`",
                 expected=f"the same in both games; in this one {here}",
                 got=f"{there}, in a twin game that {twin}",
                 game=tuple(step.exchange for each in (one, other) for step in each.steps),
                 steps=one.round,
-                marks=frozenset([field]),
+                marks=frozenset([path]),
             )
 
 
@@ -195,16 +202,25 @@ def _tells_the_seed(fact: Fact, viewing: Viewing) -> bool:
     return (is_spelt and fact.about <= About.PIECE) or is_named_as_a_seed(fact.place)
 
 
-def _plainest_by_field(facts: list[Fact]) -> dict[str, list[Fact]]:
-    """One leak has many places, so each field of the view is told of once, by its first place."""
-    by_field: dict[str, list[Fact]] = {}
+def _path(fact: Fact) -> str:
+    """The keys that lead to it, up to one that is data, such as a card or a seat's number.
+
+    If a leak only changes the order of a list, all the keys of its items differ.
+    """
+    place = fact.place if fact.about <= About.PIECE else fact.place.partition("[")[0]
+    first, *keys = re.sub(r"\[[^\]]*\]|\d+", "", place).split(".")
+    return ".".join([first, *keys[:1], *takewhile(lambda key: len(key) > 2, keys[1:])])
+
+
+def _plainest_by_path(facts: list[Fact]) -> dict[str, list[Fact]]:
+    """One leak has many places, so each path in the view is told of once, by its first place."""
+    by_path: dict[str, list[Fact]] = {}
     for fact in (each for each in facts if each.about == facts[0].about):
-        field = re.sub(r"^(view[^.]*\.[^.\[]*).*", r"\1", re.sub(r"\d+", "", fact.place))
-        alike = by_field.setdefault(field, [])
+        alike = by_path.setdefault(path := _path(fact), [])
         alike += [fact] if not alike or alike[0].place == fact.place else []
-        if fact.about > About.WORD and len(by_field) > 1:  # these differ wherever a leak reaches
-            del by_field[field]
-    return by_field
+        if fact.about > About.WORD and len(by_path) > 1:  # these differ wherever a leak reaches
+            del by_path[path]
+    return by_path
 
 
 def _told(facts: list[Fact], portrait: Portrait) -> str:

@@ -18,6 +18,8 @@ class Violation(AssertionError):
     The suite's own laws raise it outright, since `python -O` drops an `assert`.
     """
 
+    assertion = ""  # in a user's law: the one that failed, as it is written
+
 
 @attrs.frozen
 class Law:

@@ -1,13 +1,14 @@
 """A user's own laws: read from their files, and run so that no mistake in one passes unnoticed."""
 
+import ast
 import linecache
 import os
 import pickle
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
-from functools import partial
+from contextlib import redirect_stdout, suppress
+from functools import lru_cache, partial
 
 import attrs
 from msgspec.structs import replace
@@ -100,7 +101,9 @@ def _run(law: Law, *step: object, **reply: object) -> None:
     except AssertionError as error:
         line = line_of(error, file) or line
         said = str(error).strip() or f"`{linecache.getline(file, line).strip()}` fails"
-        raise Violation(f"{printable(said, 1000, keep_lines=True)} ({place(file, line)})") from None
+        violation = Violation(f"{printable(said, 1000, keep_lines=True)} ({place(file, line)})")
+        violation.assertion = _assertion_at("".join(linecache.getlines(file)), line)
+        raise violation from None
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -110,6 +113,17 @@ def _run(law: Law, *step: object, **reply: object) -> None:
             return
         problem = f"returned {printable(repr(result))}, but must `assert` what it demands."
     raise InputError(f"{place(file, line)}: the law {law.name} {problem}")
+
+
+@lru_cache
+def _assertion_at(source: str, line: int) -> str:
+    """Without its message and its layout, so that it stays the same while the file is edited."""
+    with suppress(SyntaxError):  # the file may have been edited since it was imported
+        for node in ast.walk(ast.parse(source)):
+            is_there = isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0)
+            if is_there and isinstance(node, ast.Assert | ast.Raise | ast.Expr):
+                return ast.unparse(node.test if isinstance(node, ast.Assert) else node)
+    return f"line {line}"
 
 
 def _home(law: Law) -> tuple[str, int]:

@@ -1,7 +1,9 @@
 """Transcripts (9.12): requests and their replies in a file."""
 
+import gzip
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -231,7 +233,8 @@ def write_transcript(
             lines.append(_line({"id": number, "error": reply.message, _OUR_FIELD: ours}))
         else:
             lines.append(encode_reply(number, reply))
-    write_atomically(path, b"".join(lines))
+    data = b"".join(lines)
+    write_atomically(path, gzip.compress(data, mtime=0) if Path(path).suffix == ".gz" else data)
 
 
 def _request_line(number: int, request: msg.Request, note: Mapping[str, Any] | None) -> bytes:

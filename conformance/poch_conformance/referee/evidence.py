@@ -51,13 +51,16 @@ class Deviation:
 
     @property
     def kind(self) -> tuple[str, str]:
-        """What is wrong, such as the chips, and in which phase the step began."""
-        parting = self.parting
-        if isinstance(parting, WrongState):
-            return parting.aspect, parting.games[0].phase
-        if isinstance(parting, WrongMove):
-            return parting.answer, parting.games[-1].phase
-        return type(parting).__name__, ""
+        return kind_of(self.parting)
+
+
+def kind_of(parting: Parting) -> tuple[str, str]:
+    """What is wrong, such as the chips, and in which phase the step began."""
+    if isinstance(parting, WrongState):
+        return parting.aspect, parting.games[0].phase
+    if isinstance(parting, WrongMove):
+        return parting.answer, parting.games[-1].phase
+    return type(parting).__name__, ""
 
 
 @attrs.define(eq=False)
@@ -126,6 +129,8 @@ class Evidence:
             return alike[-1] if full else (*coarse, parting.cause)
         if isinstance(parting, BrokenLaw) and parting.beneath:
             return *coarse, rules_at_work(parting.beneath, deviation.rules)[0]
+        if isinstance(parting, BrokenLaw):
+            return *coarse, parting.assertion
         key = *coarse, frozenset(deviation.at_work)
         return key if key in self.groups or len(self.groups) < _MOST_GROUPS else coarse
 

@@ -105,7 +105,11 @@ class BrokenLaw:
     expected: str = ""
     got: str = ""
     beneath: "Parting | None" = None
-    is_own: bool = False  # a user's law
+    assertion: str = ""  # of a user's law: the one that fails, as it is written
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.assertion)
 
 
 @attrs.frozen

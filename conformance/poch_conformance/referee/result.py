@@ -50,6 +50,13 @@ class Behaviour:
     always: tuple[str, ...] = ()  # what all the wrong replies that were kept have in common
 
 
+class ToRecord(NamedTuple):
+    """For a baseline: the differences that are proved to explain a fault, or else games to pin."""
+
+    plays: tuple[str, ...] = ()
+    games: tuple[Exchange, ...] = ()
+
+
 @attrs.frozen(kw_only=True)
 class Failure:
     """A fault under the rule that it breaks, and the smallest game known to show it."""
@@ -86,7 +93,8 @@ class Failure:
     judged_by: RuleSet | None = attrs.field(default=None, repr=False)
     marks: frozenset[str] = attrs.field(default=frozenset(), repr=False)  # see `Finding.marks`
     governed_by: frozenset[str] = attrs.field(default=frozenset(), repr=False)  # see `Deviation`
-    unlisted: bool = attrs.field(default=False, repr=False)  # the baseline has other faults of it
+    known_as: str | None = attrs.field(default=None, repr=False)  # the game of a baseline's entry
+    to_record: ToRecord | None = attrs.field(default=None, repr=False, eq=False)
 
     @property
     def faults(self) -> tuple["Failure", ...]:
@@ -102,16 +110,33 @@ class RuleResult:
     checks: int = 0
     reason: str | None = None  # why it was not reached or does not apply; what a pass leaves open
 
+    def lies_behind(self, rule: str) -> bool:
+        """Whether the failure of that rule is why this one was not reached."""
+        return self.status == "not-reached" and str(self.reason).endswith(f"the failure of {rule}")
+
 
 @attrs.frozen
 class Known:
-    """An entry of a baseline, and what came of playing its saved game again."""
+    """An entry of a baseline, and what came of playing its saved game again.
+
+    It is `unused` under another rule set than its own, and `stale` if that declares its fault.
+    """
 
     rule: str
     reason: str
     game: str
-    status: Literal["failing", "unconfirmed", "mended"] = "unconfirmed"
+    status: Literal["failing", "unconfirmed", "mended", "stale", "unused"] = "unconfirmed"
     repeatable: bool = True
+    plays: tuple[str, ...] = ()  # the differences that explain it
+    pinned: str | None = None  # or else a file of games, whose replies may not change
+    assertion: str | None = None  # of a user's law
+    path: str | None = None  # of a leak, in the view
+    unchecked: tuple[str, ...] = ()  # rules in which a new fault might pass for this one
+    is_old: bool = attrs.field(default=False, eq=False)  # from before format 3
+
+    @property
+    def stands(self) -> bool:
+        return self.status in ("failing", "unconfirmed")
 
 
 @attrs.frozen
@@ -154,16 +179,14 @@ class Result:
 
     def excuses(self, rule: str) -> bool:
         """Whether the baseline lists this rule, and each fault that was found under it."""
-        faults = (fault for each in self.failures if each.rule == rule for fault in each.faults)
-        stands = any(entry.rule == rule and entry.status != "mended" for entry in self.known)
-        return stands and not any(fault.unlisted for fault in faults)
+        stands = any(entry.rule == rule and entry.stands for entry in self.known)
+        return stands and all(fault.rule != rule for fault in self.new_faults)
 
     @property
     def new_faults(self) -> tuple[Failure, ...]:
         """Each fault that the baseline does not excuse, by itself."""
-        listed = {entry.rule for entry in self.known if entry.status != "mended"}
         every = (fault for failure in self.failures for fault in failure.faults)
-        return tuple(fault for fault in every if fault.unlisted or fault.rule not in listed)
+        return tuple(fault for fault in every if not fault.known_as)
 
     @property
     def new_failures(self) -> tuple[Failure, ...]:

@@ -57,5 +57,7 @@ def judge_by_laws(
             message = str(violation)
             if place and isinstance(request, msg.MoveRequest):
                 message += f", when seat {request.seat} went on to `{request.move}`"
-            breaches.setdefault(law.name, BrokenLaw(law.name, message, is_own=True))
+            breaches.setdefault(
+                law.name, BrokenLaw(law.name, message, assertion=violation.assertion)
+            )
     return judged, list(breaches.values())

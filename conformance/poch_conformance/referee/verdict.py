@@ -114,7 +114,7 @@ def one_for_each_rule(faults: Iterable[Failure]) -> tuple[Failure, ...]:
     by_rule: dict[str, list[Failure]] = {}
     for fault in faults:
         kept = by_rule.setdefault(fault.rule, [])
-        same = (at for at, each in enumerate(kept) if is_same_fault(each.marks, fault.marks))
+        same = (at for at, each in enumerate(kept) if _is_same_fault(each, fault))
         if (at := next(same, None)) is None:
             kept.append(fault)
         else:
@@ -124,9 +124,11 @@ def one_for_each_rule(faults: Iterable[Failure]) -> tuple[Failure, ...]:
     return tuple(attrs.evolve(first, more_faults=tuple(more)) for first, *more in ordered)
 
 
-def is_same_fault(marks: frozenset[str], other: frozenset[str]) -> bool:
-    """Of two faults under one rule. Without marks there is nothing to tell them apart by."""
-    return bool(marks & other) or not (marks or other)
+def _is_same_fault(one: Failure, other: Failure) -> bool:
+    """Of two under one rule. A baseline keeps its entries apart, and each is for one rule set."""
+    if one.known_as != other.known_as or (one.to_record and one.rule_set != other.rule_set):
+        return False
+    return bool(one.marks & other.marks) or not (one.marks or other.marks)
 
 
 def _rule_result(

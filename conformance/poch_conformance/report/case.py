@@ -259,7 +259,7 @@ class Case:
         yield from self._replay_facts()
 
     def _own_reading_facts(self) -> Iterator[Fact]:
-        """Where no known reading is proved: the user's own that was in force, or how to make one."""
+        """Where no known reading is proved: the user's own that is in force, or how to add one."""
         failure = self.failure
         if not failure.does or not self.rules:
             return

@@ -84,9 +84,7 @@ def _listed(result: Result, command: Sequence[str]) -> list[Listed]:
 
 
 def _excuse(result: Result, fault: Failure) -> str:
-    entries = [each for each in result.known if each.rule == fault.rule and each.status != "mended"]
-    own = [each for each in entries if each.game == fault.transcript]
-    return safe("; ".join(each.reason for each in own or entries))
+    return safe("; ".join(each.reason for each in result.known if each.game == fault.known_as))
 
 
 @cache

@@ -48,7 +48,8 @@ def to_json(result: Result) -> str:
 
 
 def _known(entry: Known) -> dict[str, Any]:
-    return {name: value for name, value in attrs.asdict(entry).items() if value is not True}
+    fields = attrs.asdict(entry, filter=lambda field, _: field.name != "is_old")
+    return {name: value for name, value in fields.items() if value not in (True, None, (), [])}
 
 
 def _closest(closest: Closest) -> dict[str, Any]:

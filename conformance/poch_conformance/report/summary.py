@@ -23,6 +23,8 @@ _KNOWN_WORDS = {
     "failing": "is a known failure",
     "unconfirmed": "is excused, but unconfirmed (its game was not reproduced)",
     "mended": "now passes",
+    "stale": "is now declared by the rule set",
+    "unused": "is for another rule set",
 }
 
 
@@ -58,9 +60,11 @@ def declared_in(result: Result) -> list[str]:
 def _why_it_fails(result: Result, broken: int) -> str:
     known = len(result.failures) - len(result.new_failures)
     if result.objections and not result.new_failures:
-        mended = sum(entry.status == "mended" for entry in result.known)
-        if mended:
-            return f"The baseline is out of date: {count(mended, 'known failure')} mended."
+        listed = {entry.rule for entry in result.known if entry.status != "unused"}
+        if dated := len(listed & result.objections.keys()):
+            return (
+                f"The baseline is out of date: {count(dated, 'known failure')} mended or declared."
+            )
         return f"No new failure, but {count(len(result.objections), 'rule')} not reached."
     if known:
         return f"Does not conform: {count(broken - known, 'rule')} broken, besides {known} known."

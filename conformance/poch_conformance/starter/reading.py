@@ -36,7 +36,8 @@ def start_of_readings(wanted: str) -> str:
     return template.read_text(encoding="utf-8").format(
         rule=rule,
         id=_name(decisions[0]).replace("_", "-"),
-        imports=f"from collections.abc import {generic}\n\nfrom {readings.__name__} import (\n{own})",
+        generic=generic,
+        own=own,
         functions="\n".join(functions),
     )
 
@@ -57,7 +58,7 @@ def _name(decision: PublicDecision) -> str:
 
 
 def _function(rule: str, decision: PublicDecision) -> str:
-    about = f"{decision.question} The answer: {decision.answer}"
+    about = f"{decision.question} {decision.answer}"
     comment = textwrap.fill(about, _WIDTH, initial_indent="    # ", subsequent_indent="    # ")
     parameters = f"ref: Callable[..., {decision.returns}], {decision.parameters}"
     return (
