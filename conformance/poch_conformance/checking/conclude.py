@@ -113,16 +113,16 @@ def conclude(
 def _for_a_baseline(
     failure: Failure, finding: Finding, known: KnownFault | None, task: Task, survey: Survey
 ) -> Failure:
+    """If nothing explains a known fault, it leaves more rules in doubt than it is blamed on."""
+    plays = tuple(map(str, finding.explanations[0])) if finding.is_proved else ()
     if task.records and (known is None or known.entry.is_old):
-        plays = tuple(map(str, finding.explanations[0])) if finding.is_proved else ()
         games = () if plays else tuple(spread(finding, survey.exchanges))
         failure = attrs.evolve(failure, to_record=ToRecord(plays, games))
-    if known is None:
-        return failure
-    hidden = (
-        set() if known.explanation else rules_in_doubt([*finding.examined, *finding.consequences])
-    )
-    return attrs.evolve(failure, known_as=known.entry.game, involved=failure.involved | hidden)
+    is_explained = known.explanation if known else plays
+    if (known or task.records) and not is_explained:
+        hidden = rules_in_doubt([*finding.examined, *finding.consequences])
+        failure = attrs.evolve(failure, involved=failure.involved | hidden)
+    return attrs.evolve(failure, known_as=known.entry.game if known else None)
 
 
 def _of_many_games(failure: Failure, known: Sequence[KnownFault], task: Task) -> Failure:

@@ -52,10 +52,13 @@ class KnownFault:
         return any(is_within(known, path) for known in self.marks for path in failure.marks)
 
     def is_explained_by(self, finding: Finding) -> bool:
-        if not finding.rules or self.explanation:
-            return False
-        ways = (applied(each, finding.rules) for each in finding.explanations)
-        return any(explains(rules, reply) for rules in ways for reply in self.replies)
+        """Whether what explains the finding also gives a reply of this entry, which has none."""
+        return not self.explanation and any(
+            explains(granting(each, reply.rules), reply)
+            for each in finding.explanations
+            for reply in self.replies
+            if reply.rules
+        )
 
     def _resembles(self, deviation: Deviation) -> bool:
         """Nothing says what the fault would do here. So: is it the same thing that goes wrong?"""
@@ -96,7 +99,7 @@ class KnownFault:
 def rules_in_doubt(deviations: Iterable[Deviation]) -> set[str]:
     """Where a reply is wrong anyway, a further fault in one of these rules would not stand out."""
     in_play = (e for e in deviations if e.passage and not isinstance(e.parting, Crash))
-    return {rule for each in in_play for rule in every_rule(each)}
+    return {rule for each in in_play for rule in every_rule(each) if rule[0] not in "89"}
 
 
 def _what_is_wrong(deviation: Deviation) -> tuple[object, tuple[str, ...]]:

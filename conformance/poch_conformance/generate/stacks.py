@@ -1,6 +1,7 @@
 """Stacks and pools built to reach the limits: short, exactly enough, one too few."""
 
 from functools import lru_cache
+from itertools import chain
 from random import Random
 
 import attrs
@@ -13,13 +14,15 @@ from poch_ref.state import ante_cost
 STACKS = ("own", "tiny", "steps", "one_short", "below_ante", "modest", "rich", "huge")
 POOLS = ("empty", "carried", "one_full")
 
+_MOST_TRIED = 1000
+
 
 def least_stack(game: Game) -> int:
     """The fewest chips with which a seat at this table is not broke; under `debt`, none."""
-    stacks = sorted({0, 1, 2, *range(ante_cost(game.table) - 1, ante_cost(game.table) + 3), 9})
-    return next(
-        n for n in stacks if not is_broke(attrs.evolve(game, stacks=(n,) * len(game.stacks)), 0)
-    )
+    usual = sorted({0, 1, 2, *range(ante_cost(game.table) - 1, ante_cost(game.table) + 3), 9})
+    tried = chain(usual, range(min(max(game.stacks), _MOST_TRIED)))  # for a user's reading
+    tables = (attrs.evolve(game, stacks=(chips,) * len(game.stacks)) for chips in tried)
+    return next((each for each in tables if not is_broke(each, 0)), game).stacks[0]
 
 
 @lru_cache(256)

@@ -10,8 +10,10 @@ from poch_ref import Bet, Call, Game, Move, NameSuit, Pass, Play, RuleSet
 from poch_ref.events import Anted, Contested, Moved, Noted, Paid
 from poch_ref.ranking import best_set, ranks_in_order
 from poch_ref.state import Betting, Stops, holder_of
+from poch_ref.thirty_one import POINTS
 
 __all__ = [
+    "POINTS",
     "Anted",
     "Bet",
     "Betting",

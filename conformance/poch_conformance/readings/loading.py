@@ -43,7 +43,8 @@ def use_readings(given: Readings) -> None:
     for each in (each for source in once.values() for each in _readings_of(source)):
         is_taken = each.id in catalogued() or each.id in OPTIONS or each.id in BY_NAME
         if own.setdefault(each.id, each) is not each or is_taken:
-            problem = f"the name {each.id} is taken. Give this reading another."
+            see = f" (`poch explain {each.id}`: that may be your rule)" * is_taken
+            problem = f"the name {each.id} is taken{see}. Give this reading another."
             raise InputError(f"{place(str(each.file), each.line)}: {problem}")
     _set(own, list(once.values()))  # type: ignore[arg-type]
 

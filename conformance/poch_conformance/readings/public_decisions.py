@@ -58,7 +58,7 @@ def _after_a_betting_move(ask: Function, ref: Function, game: Game, *rest: objec
     return ref(game, *rest)
 
 
-def _when_nobody_bets(ask: Function, ref: Function, game: Game) -> object:
+def _beforehand(ask: Function, ref: Function, game: Game) -> object:
     return ref(record(game, *ask(game)))
 
 
@@ -125,7 +125,8 @@ _ALL = (
         "How good is this hand?",
         "Two numbers and a list of numbers. Hands are compared by them in that order, and the"
         " greater wins. The rules give the size of the set, the place of its rank in"
-        " `ranks_in_order(rules)`, and the tie-break. `rank` requests are judged by it too.",
+        " `ranks_in_order(rules)`, and for the tie-break either `[True]` if the set has the trump,"
+        " or the places of the other cards. `ref` takes any cards. `rank` is judged by it too.",
         "4.1-4.8",
         answers.strength,
     ),
@@ -233,7 +234,7 @@ _ALL = (
         "5.33",
         answers.payments,
         added_to="pots.nobody_bets",
-        adding=_when_nobody_bets,
+        adding=_beforehand,
     ),
     PublicDecision(
         "play_out.leader",
@@ -278,7 +279,7 @@ _ALL = (
         "game: Game, card: str",
         "int",
         "What does this card count towards 31?",
-        "A number.",
+        "A number. The rules' own are in `POINTS`, by rank.",
         "6.15",
         answers.points,
     ),
@@ -334,8 +335,9 @@ _ALL = (
         "game: Game, seat: int, card: str",
         _PAYMENTS,
         "What is paid when this seat plays this card?",
-        "Payments; by the rules there are none. The card has just left the hand.",
-        "6.4",
+        "Payments; by the rules there are none. The card has just left the hand, and is in"
+        " `history`. In the play-out to 31, `game.stage.total` is the total before it.",
+        "6.4 6.8 6.13 6.17 6.19 6.21",
         answers.payments,
         added_to="runs.lay",
         adding=_after_a_card,
@@ -354,9 +356,20 @@ _ALL = (
         "game: Game, seat: int",
         _PAYMENTS,
         "What is paid when this seat goes out?",
-        "Payments. They are the last of the round.",
+        "Payments.",
         "6.24-6.28",
         answers.payments,
+    ),
+    PublicDecision(
+        "ending.round_payments",
+        "game: Game",
+        _PAYMENTS,
+        "What is paid when a round is over, before any seat is found broke?",
+        "Payments; by the rules there are none.",
+        "3.8 7.2-7.8 7.13",
+        answers.payments,
+        added_to="ending.end_round",
+        adding=_beforehand,
     ),
     PublicDecision(
         "ending.is_broke",

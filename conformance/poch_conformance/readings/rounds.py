@@ -7,13 +7,14 @@ from poch_conformance.files import place
 from poch_conformance.misreadings.misreading import OWN_READINGS
 from poch_conformance.misreadings.played_rules import misreadings_in, own_readings_in
 from poch_conformance.misreadings.rewire import Function
-from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.readings.payments import overdrawn
-from poch_ref import Bet, Game, Move, legal_moves, make_move
+from poch_ref import Bet, Game, Move, Play, legal_moves, make_move
 from poch_ref.dealing import start_round
 from poch_ref.equipment import Card, Hand
 from poch_ref.events import Event, Moved
 from poch_ref.state import changed
+
+_ENDLESS = 40  # moves in a row, with no bet and no card: four laps of the largest table
 
 
 def history(game: Game) -> tuple[Event, ...]:
@@ -45,9 +46,9 @@ def _broken_law(before: Game, game: Game) -> str | None:
         return debt
     if game.turn is not None and not legal_moves(game):
         return f"seat {game.turn} is to move and has no move, against the law 8.6"
-    if len(events := history(game)) > LONGEST_ROUND:
+    if len(events := history(game)) > _ENDLESS:
         moves = (each.move for each in reversed(events) if isinstance(each, Moved))
-        if len([*takewhile(lambda move: not isinstance(move, Bet), moves)]) >= LONGEST_ROUND:
+        if len([*takewhile(lambda move: not isinstance(move, Bet | Play), moves)]) >= _ENDLESS:
             return "a round never ends, against the law 8.7"
     return None
 

@@ -60,7 +60,9 @@ def _name(decision: PublicDecision) -> str:
 def _function(rule: str, decision: PublicDecision) -> str:
     about = f"{decision.question} {decision.answer}"
     comment = textwrap.fill(about, _WIDTH, initial_indent="    # ", subsequent_indent="    # ")
-    parameters = f"ref: Callable[..., {decision.returns}], {decision.parameters}"
+    parameters = re.sub(
+        r", (?=\w+:)", ",\n    ", f"ref: Callable[..., {decision.returns}], {decision.parameters},"
+    )
     return (
         f'\n\n@reading("{rule}", replaces="{decision.name}")\n'
         f"def {_name(decision)}(\n    {parameters}\n) -> {decision.returns}:\n"
