@@ -39,6 +39,8 @@ def search_in_legs(
     inquiry.grant(
         chain(*(e.explanation for e in confirmed)), chain(*(e.replies for e in confirmed))
     )
+    pinned = [each for each in known if each.entry.pinned]
+    inquiry.is_known = lambda reply: any(reply.follows_fault or e.excuses(reply) for e in pinned)
     for leg in range(_MOST_LEGS + 1):
         played, rivals = inquiry.played, tuple(inquiry.rivals())
         kept = requests_to_play_again(inquiry.evidence, task)

@@ -48,6 +48,7 @@ class Inquiry:
     def __init__(self, asked: RuleSet, propose: Proposer | None = None) -> None:
         self.asked, self.evidence = asked, Evidence()
         self._adopted, self._propose = Adopted(asked), propose
+        self.is_known: Callable[[Deviation], bool] = lambda _: False  # no long search for these
         self._withdrawn: set[Difference] = set()
         self._tried: set[object] = {asked}  # rule sets, and the replies searched for under each
 
@@ -129,6 +130,7 @@ class Inquiry:
                 return True
         for groups in kinds[:_KINDS_SEARCHED_HARD]:
             is_due = _are_enough(groups) and self._is_new("several", groups[0].smallest.kind)
+            is_due = is_due and not self.is_known(groups[0].smallest)
             if is_due and any(map(self._adopt, self._several(groups[0], explainer))):
                 return True
         return False

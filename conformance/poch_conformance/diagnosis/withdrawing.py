@@ -10,6 +10,7 @@ from poch_conformance.diagnosis.likelihood import cause_of
 from poch_conformance.diagnosis.repairs import exact_decisions, suspects_of
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.partings import BrokenLaw, Crash
+from poch_conformance.spec.rules import applicable
 
 _RARE = 0.1  # of the rounds
 _ROUNDS_OF_A_RECORD = 3  # much may act in a whole round, so fewer can agree by chance
@@ -41,6 +42,9 @@ def _is_part_of(adopted: Adopted, difference: Difference, fault: Finding) -> boo
     rule, shown = difference.rule(adopted.asked), adopted.shown(difference)
     decision, weighed = cause_of(fault.rule, fault.examined).decision, shown[:REPLIES_WEIGHED]
     if rule == fault.rule or all(decision in exact_decisions(each) for each in weighed):
+        return True
+    is_brought_in = fault.rule not in applicable(adopted.without(difference))
+    if is_brought_in and fault.count > fault.checks[fault.rule]:  # it fails more than it holds
         return True
     if _fails_where_it_acts(adopted, difference, fault):
         return True

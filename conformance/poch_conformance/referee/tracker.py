@@ -170,7 +170,7 @@ class Tracker:
         self, game: Game, exchange: Exchange, got: int, faults: list[WrongReply]
     ) -> None:
         due, first = game.round.dealer, game.round.number == 1
-        skips = due != (self.start.round.dealer + 1) % game.table.players
+        skips = (self.start.round.dealer + 1) % game.table.players not in game.round.seats
         rule = "9.7" if first else "7.11" if skips or got not in game.round.seats else "7.9"
         if got == due:
             self.met.append(rule)
