@@ -138,7 +138,7 @@ def test_a_crash_or_a_broken_law_counts_in_the_steps_of_the_chosen_rules(
 def test_a_baseline_excuses_its_crash_and_no_other():
     old = {"bet 0": "no bet by seat {0.seat}"}
     assert checked(crashing(old), baseline=BASELINE, rewrite=True, requests=4000).passed
-    assert "format = 2" in Path(BASELINE).read_text()
+    assert "format = 3" in Path(BASELINE).read_text()
     assert checked(crashing(old), baseline=BASELINE, seed=2, requests=4000).passed
     both = crashing({**old, "call": "in call"})
     result = checked(both, baseline=BASELINE)

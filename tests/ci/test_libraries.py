@@ -85,7 +85,7 @@ game = "b"  # the shortest
 """
 BASELINE_AFTER = """\
 # Ask the team before you add one.
-format = 2  # ours
+format = 3  # ours
 
 # Showdowns
 

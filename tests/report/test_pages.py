@@ -126,9 +126,10 @@ def test_the_spec_names_a_rule_sets_house_rules():
 def test_new_failures_come_first_and_known_ones_are_marked():
     result = misread("marriage-is-never-paid")
     new = attrs.evolve(result.failures[0], rule="6.26")
+    old = attrs.evolve(result.failures[0], known_as="3.3.jsonl")
     known = (Known("3.3", "<b>next week</b>", "3.3.jsonl", "failing"),)
     rules = {**result.rules, "6.26": result.rules["3.3"]}
-    result = attrs.evolve(result, rules=rules, failures=(*result.failures, new), known=known)
+    result = attrs.evolve(result, rules=rules, failures=(old, new), known=known)
     html, terminal = to_html(result), io.StringIO()
     assert re.findall(r'<article class="panel ([a-z ]+)" id="failure-(.+?)"', html) == [
         ("failure", "6.26"),

@@ -93,7 +93,8 @@ def test_a_difference_that_a_later_reply_contradicts_is_withdrawn(seed):
     engine = Faulty(BOXED, uncatalogued(betting.start_betting, at_three_seats))
     result = check(engine, seed=seed, requests=3000)
     assert [(each.rule, each.explanation) for each in faults(result)] == [("5.1", None)]
-    assert (result.closest[0].rules, result.closest[0].unexplained) == (BOXED, ("5.1",))
+    assert result.closest[0].rules == BOXED
+    assert {*result.closest[0].unexplained} == {"5.1", *result.failures[0].candidates}
 
 
 def test_the_closest_rule_set_drops_a_house_rule_that_is_not_played():

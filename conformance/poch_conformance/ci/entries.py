@@ -93,6 +93,7 @@ def replay_entry(
     result = without_unjudged(result, lambda each: each.kind in ("replay", "law"))  # unconfirmed
     if (
         status == "mended"
+        or result.unjudged
         or not entry.repeatable
         or not saved
         or not _is_in_play(saved.deviations[0])

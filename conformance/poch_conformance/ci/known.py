@@ -50,7 +50,8 @@ def with_known(result: Result, replays: Sequence[Replayed], counted: Collection[
 def _unchecked(replayed: Replayed, same: Sequence[Failure], result: Result) -> tuple[str, ...]:
     """The rules in which a new fault might pass for this one, or never come to light."""
     fault = replayed.fault
-    if fault.explanation or fault.entry.assertion or fault.entry.path:
+    is_explained = same and all(each.explanation or each.option for each in same)
+    if is_explained or fault.explanation or fault.entry.assertion or fault.entry.path:
         return ()
     behind = (r for r, e in result.rules.items() if any(e.lies_behind(f.rule) for f in same))
     rules = {fault.entry.rule, *fault.unchecked(), *behind}.union(*(e.involved for e in same))

@@ -4,6 +4,7 @@ from itertools import takewhile
 
 from poch_conformance.errors import ReadingError
 from poch_conformance.files import place
+from poch_conformance.misreadings.catalogue.helpers import recall, remember
 from poch_conformance.misreadings.misreading import OWN_READINGS
 from poch_conformance.misreadings.played_rules import misreadings_in, own_readings_in
 from poch_conformance.misreadings.rewire import Function
@@ -12,23 +13,22 @@ from poch_ref import Bet, Game, Move, Play, legal_moves, make_move
 from poch_ref.dealing import start_round
 from poch_ref.equipment import Card, Hand
 from poch_ref.events import Event, Moved
-from poch_ref.state import changed
 
 _ENDLESS = 40  # moves in a row, with no bet and no card: four laps of the largest table
 
 
 def history(game: Game) -> tuple[Event, ...]:
     """All that has happened in this round, in order."""
-    earlier: tuple[Event, ...] = vars(game).get("earlier", ())  # `changed` hands it on
+    earlier: tuple[Event, ...] = recall(game, "earlier", ())
     return (*earlier, *game.events) if game.round.turned else ()
 
 
 def _start_round(ref: Function, game: Game, hands: tuple[Hand, ...], turned: Card) -> Game:
-    return _lawful(game, ref(changed(game, earlier=()), hands, turned))
+    return _lawful(game, ref(remember(game, "earlier", ()), hands, turned))
 
 
 def _make_move(ref: Function, game: Game, seat: int | None, move: Move) -> Game:
-    return _lawful(game, ref(changed(game, earlier=history(game)), seat, move))
+    return _lawful(game, ref(remember(game, "earlier", history(game)), seat, move))
 
 
 def _lawful(before: Game, game: Game) -> Game:

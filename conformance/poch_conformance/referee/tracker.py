@@ -117,8 +117,8 @@ class Tracker:
             self._evidence.later(_hand_over, self._evidence, passage, self.met)
             self.met, self._passage = [], []
         self._passage_start = self.points
-        # After a fault in mid-round the engine may hold what no state shows, such as another total.
-        self._passage_is_sure = not self.in_doubt or all(e.phase == "deal" for e in self.points)
+        # After a fault in the play-out the engine may hold what no state shows: another total, say.
+        self._passage_is_sure = not self.in_doubt or all(e.phase != "play" for e in self.points)
 
     def _so_far(self, *more: Exchange) -> Passage:
         return Passage(self.start.table.rules, self._passage_start, (*self._passage, *more))
