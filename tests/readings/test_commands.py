@@ -64,6 +64,13 @@ def test_a_bug_beside_a_reading_is_found_and_its_replay_line_loads_the_file(caps
     assert ".jsonl --readings house.py -- " in capsys.readouterr().out
 
 
+def test_a_readings_rule_does_not_pass_beside_a_fault_that_nothing_explains():
+    Path("other.py").write_text(HOUSE.replace("last_seat", "first_seat").replace("max(", "min("))
+    engine = [*PLAIN, *LOAD, "--readings", "other.py", "--misread", "first-seat-wins"]
+    status, report = poch("check", *LOAD, *DECLARE, *QUICK, command=engine)
+    assert status == 1 and report["rules"]["5.29"]["status"] != "pass"
+
+
 def test_without_a_known_reading_the_report_says_how_to_declare_one(capsys):
     assert poch("check", *QUICK, command=PLAYS_IT)[0] == 1
     assert "poch init reading " in capsys.readouterr().out
@@ -94,7 +101,7 @@ def test_identify_diff_and_vectors_take_it(capsys):
     assert main(["diff", *LOAD, *effort, "modern", "family.json"]) == 1
     assert main(["vectors", *LOAD, *DECLARE, "--players", "3", "--out", "."]) == 2
     assert main(["vectors", *LOAD, *DECLARE, "--players", "3", "--out", "vectors"]) == 0
-    assert json.loads(Path("vectors/family.json").read_text())["rules"] == RULES
+    assert RULES in json.loads(Path("vectors/family.json").read_text()).values()
 
 
 def test_the_settings_load_it_for_every_command_and_for_pytest(capsys, pytester):

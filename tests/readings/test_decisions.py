@@ -169,6 +169,13 @@ def test_a_mistake_is_the_users_error_with_its_file_and_line(name, answer, messa
     assert f"house.py:{last if 'raised' in message else ''}" in str(error.value)
 
 
+def test_a_reading_for_another_board_is_an_error_only_where_it_is_declared():
+    write("runs.going_out_payments", '[*usual, pay(seat, "centre", 0)]')
+    assert check(ReferenceAdapter(), HISTORIC, readings="house.py", seed=1, requests=800).passed
+    with readings_in_use("house.py"), pytest.raises(InputError, match="no seat or pool 'centre'"):
+        check(ReferenceAdapter(), declaring(HISTORIC), seed=1, requests=800)
+
+
 HEAD = "from poch_conformance.readings import reading\n"
 GOOD = '@reading("6.2", replaces="play_out.leader")\ndef ours(ref, game, winner):\n    "Ours."\n'
 

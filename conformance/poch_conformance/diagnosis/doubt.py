@@ -5,6 +5,7 @@ from collections import Counter
 from poch_conformance.diagnosis.finding import EXAMINED, Finding
 from poch_conformance.diagnosis.likelihood import likelihoods, stands, weights_of
 from poch_conformance.diagnosis.repairs import EXACT, every_rule, repairs_of, suspects_of
+from poch_conformance.misreadings.played_rules import own_readings_in
 from poch_conformance.referee.evidence import Deviation
 from poch_conformance.referee.partings import (
     Crash,
@@ -42,6 +43,8 @@ def involved(finding: Finding) -> set[str]:
     own = finding.examined
     rules = {rule for each in (*own, *finding.consequences) for rule in _likely_rules(each)}
     rules |= {"1.5"} if rules & {"4.3", "4.4", "4.5"} else set()  # the order of the ranks
+    # What an engine does for a user's reading can go wrong in ways that no decision foresees.
+    rules |= {each.rule for each in own_readings_in(finding.rules)} if finding.rules else set()
     in_common = set.intersection(*({*every_rule(each)} for each in own))
     return rules if stands(finding.rule, finding.deviations[:EXAMINED]) else rules | in_common
 

@@ -8,8 +8,9 @@ import attrs
 
 from poch_conformance.readings.payments import overdrawn, pay
 from poch_conformance.spec.rules import spec_rules
+from poch_conformance.text import printable
 from poch_ref import Game
-from poch_ref.equipment import SUITS, Card, Pool, Seat, Seats, Suit
+from poch_ref.equipment import BOARDS, SUITS, Card, Pool, Seat, Seats, Suit
 from poch_ref.errors import Veto
 from poch_ref.events import Anted, Paid
 from poch_ref.limits import means
@@ -21,6 +22,10 @@ from poch_ref.sweepstake import Claim
 
 class WrongAnswer(Exception):
     """Its text completes "the reading answered ..., but"."""
+
+
+class OtherBoard(WrongAnswer):
+    """It names a pool that only another board has."""
 
 
 class Occasion(NamedTuple):
@@ -153,7 +158,7 @@ def claims(answer: object, asked: Occasion) -> list[Claim]:
     pools = dict.fromkeys([*_pools(asked.game), *(pool for pool, _ in rules)])
     for pair in pairs:
         _require(len(pair) == 2 and type(pair[1]) is str, 'must give pairs such as ("ace", "A")')
-        _one_of(pair[0], pools, "pools")
+        _require_party(pair[0], pools)
         _require(pair[1] and {*pair[1]} <= {*"23456789TJQKA"}, 'must write ranks as in "9TJQKA2"')
     return [(rules.get(pair, asked.rule), *pair) for pair in pairs]
 
@@ -163,12 +168,19 @@ def _pools(game: Game) -> tuple[Pool, ...]:
     return tuple(dict.fromkeys((*board.ante_pools, board.stake_pool, "house")))
 
 
+def _require_party(party: object, parties: Collection[Seat | Pool]) -> None:
+    if not any(type(party) is type(each) and party == each for each in parties):
+        is_a_pool = any(party in (*e.ante_pools, e.stake_pool) for e in BOARDS.values())
+        problem = f"this table has no seat or pool {printable(repr(party), 40)}"
+        raise (OtherBoard if is_a_pool else WrongAnswer)(f"{problem}, so the chips are lost (8.1)")
+
+
 def payments(answer: object, asked: Occasion) -> list[Paid]:
     game, made = asked.game, _items(answer, Paid, "payments, each made by pay()")
     parties = [*range(game.table.players), *_pools(game)]
     for each in made:
         for party in (each.source, each.target):
-            _one_of(party, parties, "seats and pools, or the chips are lost (8.1):")
+            _require_party(party, parties)
         _require(type(each.chips) is int and each.chips >= 0, "chips are whole numbers from 0 up")
     if (debt := overdrawn(record(game, *made))) and not overdrawn(game):
         raise WrongAnswer(f"then {debt}; within_means() cuts payments down to what there is")

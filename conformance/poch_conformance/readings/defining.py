@@ -11,8 +11,9 @@ from typing import Any
 from poch_conformance.errors import ReadingError
 from poch_conformance.files import place
 from poch_conformance.misreadings.misreading import Misreading
+from poch_conformance.misreadings.played_rules import misreadings_in
 from poch_conformance.misreadings.rewire import Function
-from poch_conformance.readings.answers import Occasion, WrongAnswer
+from poch_conformance.readings.answers import Occasion, OtherBoard, WrongAnswer
 from poch_conformance.readings.public_decisions import (
     PUBLIC_DECISIONS,
     PublicDecision,
@@ -22,6 +23,7 @@ from poch_conformance.readings.rounds import AROUND_EACH_STEP
 from poch_conformance.spec.rules import applicable, spec_rules
 from poch_conformance.text import did_you_mean, printable
 from poch_conformance.user_code import described, line_of
+from poch_ref import Game
 from poch_ref.options import BASES
 
 DEFINED: list[Misreading] = []  # all that were ever made, so that none hides another of its name
@@ -98,6 +100,10 @@ def _replacement(answer: Function, decision: PublicDecision, function: Function)
     return replacement
 
 
+def _is_only_tried(name: str, game: Game) -> bool:
+    return any(each.id == name for each in misreadings_in(game.table.rules))
+
+
 def _answer(
     function: Function, name: str, rule: str, decision: PublicDecision, ref: Function, *given: Any
 ) -> object:
@@ -118,5 +124,9 @@ def _answer(
             is_usual = type(answer) is type(usual) and answer == usual
             return right if is_usual else decision.checked(answer, Occasion(rule, right, given))
         except WrongAnswer as demand:
+            if isinstance(demand, OtherBoard) and _is_only_tried(name, given[0]):
+                raise LookupError(
+                    name
+                ) from None  # it is for another game, so explains nothing here
             problem = f"answered {printable(repr(answer))}, but {demand}."
     raise ReadingError(f"{place(file, line)}: the reading {name} {problem}")
