@@ -9,6 +9,7 @@ from poch_conformance import check
 from poch_conformance.cli.main import main
 from support.far_faults import FAR_FAULTS
 from support.runs import poch
+from support.trials import try_fault
 
 TESTS = str(Path(__file__).parents[1])
 pytestmark = pytest.mark.usefixtures("empty_folder")
@@ -97,3 +98,9 @@ def test_a_game_longer_than_the_requests_kept_for_shrinking_is_still_played_agai
     assert "repeatable" not in failure and report["requests"] <= 250
     assert "repeatable" not in Path(failure["transcript"]).read_text()
     assert main(["replay", failure["transcript"], "--", *command]) == 1
+
+
+@pytest.mark.search
+def test_the_replay_of_a_round_that_never_ends_comes_to_an_end():
+    trial = try_fault("count-stops-only-at-31", 1, None, cut=1200)
+    assert "6.16" in trial.blamed and trial.replayed == trial.blamed

@@ -10,6 +10,7 @@ from poch_conformance.generate.illegal_moves import is_legal
 from poch_conformance.generate.players import quickest_move
 from poch_conformance.live.session import Session
 from poch_conformance.misreadings.played_rules import legal_moves
+from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import GameLost
 from poch_conformance.protocol.messages import Exchange, State
@@ -194,13 +195,16 @@ class Playback:
     def _move_on(self, *, choosing: bool) -> None:
         """Make the forced moves that the engine waits for; if `choosing`, finish the round."""
         session = self._session
-        while (game := session.game) and game.turn is not None:
+        for _ in range(LONGEST_ROUND + 1):  # under a misreading, a round may never end
+            if not (game := session.game) or game.turn is None:
+                return
             moves = session.logic.legal_moves(game)
             if not (choosing or only_move(moves)):
                 return
             self._ask(msg.MoveRequest(game.turn, move_text(quickest_move(game, moves))))
             if session.game is game and len(session.referee.points) == 1 and session.referee.found:
                 raise _Ended  # it refuses the move
+        raise _Ended
 
     def _ask(self, request: InGame) -> object:
         if self._session.referee.seen is None and not isinstance(request, msg.RankRequest):
