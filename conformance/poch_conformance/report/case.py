@@ -94,6 +94,23 @@ class Case:
         self.steps: Sequence[Step] = self.rounds[-1].steps if self.rounds else ()
 
     @cached_property
+    def change(self) -> str:
+        """What an author has to change, as far as that is known. Every report begins with it."""
+        failure = self.failure
+        if failure.explanation:
+            return f"The engine plays as if this were the rule: {safe(failure.explanation)}"
+        if failure.option:
+            return f"The engine plays the option {safe(failure.option)}."
+        if failure.unplayed:
+            return f"The engine plays the spec's own rule, not the house rule {failure.unplayed}."
+        if failure.does and (row := next(iter(failure.does.rows), None)):
+            return safe(
+                f"{failure.does.question}: the engine differs. For example, {row.when}."
+                f" By the rule: {row.rule}. By the engine: {row.engine}."
+            )
+        return self.message
+
+    @cached_property
     def _due_games(self) -> tuple[Game, ...]:
         """The last step's forced moves, up to the state that was expected."""
         last, parting = self.steps[-1], self.failure.parting
