@@ -54,7 +54,7 @@ const HANDLERS = {
     version: "1.0",
     rules: [{ base: "boxed" }],
     players: TABLES,
-    can: ["deal", "stacks", "pools", "dealer", "rank"],
+    can: ["deal", "stacks", "pools", "dealer", "rank", "ahead"],
   }),
 
   new({ players, rules, seed, stacks, pools = {}, dealer }, table) {
@@ -111,7 +111,9 @@ function replyTo(text, table) {
   } catch (error) {
     return JSON.stringify({ id: null, error: `the request is not JSON: ${error.message}` });
   }
-  return JSON.stringify({ id: request?.id, ...answer(request ?? {}, table) });
+  const reply = (one) => ({ id: one?.id, ...answer(one ?? {}, table) });
+  // Over HTTP, requests that are sent ahead come as one array (9.17).
+  return JSON.stringify(Array.isArray(request) ? request.map(reply) : reply(request));
 }
 
 module.exports = { replyTo };

@@ -71,7 +71,7 @@ class ModernAdapter:
     table: Table
 
     def hello(self) -> Hello:
-        can = ("deal", "stacks", "pools", "dealer", "rank")
+        can = ("deal", "stacks", "pools", "dealer", "rank", "ahead")
         return Hello("modern-poch-py", "1.0", rules=(MODERN,), players=(*TABLE_SIZES,), can=can)
 
     def new(self, request: NewRequest) -> State | Unsupported:

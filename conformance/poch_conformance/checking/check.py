@@ -43,10 +43,9 @@ Progress = Callable[[str, int, int, int], None]
 class Plan:
     """How hard to look. `requests` and `seconds` hold for each rule set; either ends its search.
 
-    With neither, the search may end before `DEFAULT_REQUESTS`. With `seconds` alone there is no
-    limit on requests. Failures of the rules in `unshrunk`, and
-    `known` ones, are reported as they were found. `jobs` above 1 needs `address`, to make more
-    links.
+    With neither there are `DEFAULT_REQUESTS`, and with `seconds` alone there is no limit on them.
+    Failures of the rules in `unshrunk`, and `known` ones, are reported as they were found. `jobs`
+    above 1 needs `address`, to make more links.
     """
 
     rules: Sequence[RuleSet] = ()
@@ -134,7 +133,7 @@ def _task(rules: RuleSet, seed: int, plan: Plan, already: int) -> tuple[Task, in
     long = LONG_REQUESTS <= budget < math.inf
     requests, seconds = budget - kept - already, plan.seconds or math.inf
     task = Task(rules, seed, requests, seconds, long, plan.laws, plan.search, records=plan.records)
-    return attrs.evolve(task, may_end_early=not (plan.requests or plan.seconds)), kept
+    return task, kept
 
 
 def _search(
@@ -145,7 +144,7 @@ def _search(
             assert progress is not None
             total = int(task.requests) if task.requests < math.inf else 0
             wrong = bool(deviations or part.leg)
-            progress(describe(task.rules), earlier + done * plan.jobs, total, failures + wrong)
+            progress(label, earlier + done * plan.jobs, total, failures + wrong)
 
         earlier = (link.sent - first) * plan.jobs
         return Search(link, part, report if progress else None).run()
@@ -153,7 +152,7 @@ def _search(
     def spread(leg: Task) -> Survey:
         return search_in_parallel(search, leg, plan.jobs, plan.address)
 
-    first = link.sent
+    first, label = link.sent, describe(task.rules)
     can_spread = plan.jobs > 1 and plan.laws.are_files and loading_again()
     return search_in_legs(spread if can_spread else search, task, plan.known_under(task.rules))
 

@@ -21,9 +21,10 @@ from poch_conformance.generate.showdowns import RANKING_THEMES, rank_request, un
 from poch_conformance.generate.situations import ENDLESS_BETTING, directed_situations, endless_game
 from poch_conformance.generate.spec_examples import example_scripts
 from poch_conformance.hypothesis_tests.in_check import hand_order_batches, machine_batches
+from poch_conformance.live.ahead import AheadSession
 from poch_conformance.live.driver import CheckDriver
 from poch_conformance.live.other_rule_sets import other_openings, play_unjudged
-from poch_conformance.live.playback import Playback, scripts_of
+from poch_conformance.live.playback import Playback, scripts_of, with_cards_supplied
 from poch_conformance.live.session import OutOfRequests, Session
 from poch_conformance.misreadings.house_rules import unplayable
 from poch_conformance.misreadings.played_rules import misreadings_in
@@ -59,13 +60,7 @@ _DONE = object()
 _LATE = {LONG_BETTING: 0.05, LONG_GAME: 0.3}  # costly, so they wait for this part of the budget
 _LEAST_FOR_LENGTH = 8000  # requests
 _ALL_SHARES = 130  # roughly
-_LEAST_PLAYED = 0.56  # of its share, before an activity may stop
-_LEAST_OF_A_SHARE = {
-    "the shuffle": 0.9,
-    TWINS: 0.9,
-    PEEKS: 0.9,
-    NEWS: 1.5,
-}  # these keep finding something new
+_ONE_AT_A_TIME = (TWINS, PEEKS)  # they go by what the replies say
 _PATIENCE = 600  # requests, after which the search gives up an engine that has
 _OWN_MOVES_PER_REQUEST = 8
 _MOST_RECORDED = 50_000  # exchanges
@@ -94,7 +89,7 @@ class Search:
         self._rules = rules = task.played or task.rules
         self._randoms: dict[str, Random] = {}
         limit, seeds = link.sent + task.requests, self._random("seeds")
-        self._session = Session(link, rules, limit, seeds, task.laws, asked=task.rules)
+        self._session = AheadSession(link, rules, limit, seeds, task.laws, asked=task.rules)
         self._session.watch = self._watch
         self._session.named = self._session.named if task.names_rules else None
         self._driver = CheckDriver(self._session)
@@ -124,6 +119,7 @@ class Search:
             survey.stopped = str(error)
         except KeyboardInterrupt:
             survey.stopped, survey.interrupted = "interrupted", True
+        self._session.abandon()
         self._session.referee.finish()
         survey.evidence.watch = survey.evidence.backlog = None
         survey.carried = Carried(self._spent, self._driver.fatal, self._exclusions.found)
@@ -156,9 +152,7 @@ class Search:
                 activities[PEEKS], awaits_players = self._activities()[PEEKS], False
                 spent.setdefault(PEEKS, 0)
             name = min(activities, key=spent.__getitem__)
-            if self._shows_nothing_new(name):
-                del activities[name]
-                continue
+            self._send_ahead(name not in _ONE_AT_A_TIME)
             (_, share, cases), sent = activities[name], link.sent
             try:
                 done = next(cases, _DONE) is _DONE
@@ -175,11 +169,25 @@ class Search:
             else:
                 survey.cases[name] += name not in (MACHINE, GIVEN)  # these count their own
                 spent[name] += max(1, link.sent - sent) / share
+            if self._session.cut_short or link.sent >= self._pause:
+                self._send_ahead(False)
             survey.paused = link.sent >= self._pause
             if self._wrong:
                 self._keep_requests()
             if self._report:
                 self._report(link.sent - self._first, len(survey.evidence.groups))
+        self._send_ahead(False)
+
+    def _send_ahead(self, may: bool) -> None:
+        """If not, every reply is awaited, and the games that were cut short are played again."""
+        session = self._session
+        session.may_send_ahead = may
+        if not may:
+            session.catch_up()
+        while session.cut_short and not may:
+            for script in scripts_of(session.cut_short.pop(0), self._rules):
+                played = Playback(session, improvise=True).play(with_cards_supplied(script))
+                self._survey.cases[CUT_SHORT] += not played.faithful
 
     def _has_work(self, activities: Iterable[str]) -> bool:
         return any(self._spent[name] < math.inf for name in activities)
@@ -188,19 +196,6 @@ class Search:
         kept = requests_to_play_again(self._survey.evidence, self._task)
         self._session.limit -= kept - self._kept
         self._kept = kept
-
-    def _shows_nothing_new(self, name: str) -> bool:
-        """Whether an activity may stop: much was played, all of it right, and nothing is open."""
-        task, survey, spent = self._task, self._survey, self._spent
-        share = _LEAST_OF_A_SHARE.get(name, _LEAST_PLAYED)
-        if not task.may_end_early or spent[name] < share * self._budget / _ALL_SHARES:
-            return False
-        if name == TWINS and survey.privacy.wants_more_views():
-            return False
-        if task.leg or self._wrong or not self._session.can >= near_broke.NEEDS:
-            return False
-        survey.evidence.catch_up()
-        return not self._exclusions.pending
 
     def _hypothesis_activities(self) -> Iterator[Activity]:
         def counter(name: str) -> Callable[[], None]:
@@ -233,7 +228,7 @@ class Search:
         if affords_length and not self._rules.rounds:
             yield LONG_GAME, 8, islice(self._play(LONG_GAME, endless_game(self._budget)), 1)
         if session.can >= near_broke.NEEDS:
-            yield NEWS, 10, self._perform(games_with_news(session, self._random(NEWS)))
+            yield NEWS, 14, self._perform(games_with_news(session, self._random(NEWS)))
         if session.can >= views.NEEDS:
             twins = views.ViewSearch(session, self._random(TWINS), self._survey.privacy)
             yield TWINS, 18, twins.steps(self._budget)
@@ -280,6 +275,7 @@ class Search:
             for scenario in earlier:
                 self._driver.play(scenario)
             if earlier and others and number % 3 == 2:
+                session.catch_up()
                 play_unjudged(session, others[number // 3 % len(others)])
             if last.sends_seed:
                 self._driver.play(last)
@@ -290,6 +286,7 @@ class Search:
     def _deal_without_seed(self, scenario: Scenario) -> None:
         """No rule is counted as checked here, so that the suite's seed still repeats the run."""
         main, task = self._session, self._task
+        main.catch_up()
         apart = Session(main.link, main.rules, main.limit, Random(0), task.laws, asked=task.rules)
         apart.named = main.named
         try:
@@ -324,7 +321,8 @@ class Search:
 
     def _watch(self, exchange: Exchange) -> None:
         request, reply, _ = exchange
-        survey, found = self._survey, self._session.referee.found
+        survey, referee = self._survey, self._session.referee
+        found = referee.found
         survey.declined.note(exchange)
         if self._task.records and len(survey.exchanges) < _MOST_RECORDED:
             survey.exchanges.append(exchange)
@@ -350,7 +348,7 @@ class Search:
                 self._pause = min(self._pause, self._session.link.sent + self._task.patience)
         if found and not _leaves_the_game_whole(found[-1]):
             self._balance -= 1
-        elif type(reply) is State and type(request) is msg.MoveRequest and self._session.game:
+        elif type(reply) is State and type(request) is msg.MoveRequest and referee.points:
             self._balance += _WRONG_PER_RIGHT
         self._previous, self._watched = exchange, self._watched + 1
         if self._watched >= _PATIENCE and self._balance < 0:
@@ -365,7 +363,7 @@ class Search:
         self._survey.own_seats.note(state, session.step, wrong=bool(session.referee.found))
         if state.made:  # these take time to judge as well, so they count towards the budget
             session.limit -= len(state.made) / _OWN_MOVES_PER_REQUEST
-            self._balance += _WRONG_PER_RIGHT * (session.game is not None)
+            self._balance += _WRONG_PER_RIGHT * bool(session.referee.points)
 
     def _count_deal(self, exchange: Exchange, dealt: msg.Dealt) -> None:
         referee, survey = self._session.referee, self._survey

@@ -54,7 +54,6 @@ class Task:
     leg: int = 0
     budget: float = 0  # of all the legs together, if there are several
     carried: Carried = attrs.Factory(Carried)
-    may_end_early: bool = False  # once it can show nothing new
     names_rules: bool = True  # else the engine plays its own default
     records: bool = False  # the search keeps its games, for a baseline to pin
 

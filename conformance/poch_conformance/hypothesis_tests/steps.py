@@ -85,7 +85,7 @@ class Steps:
             players = session.sizes[table % len(session.sizes)]
             first = None if (dealer + 1) % _OWN_DEALER == 0 else dealer % players
             scenario = Scenario(players, first, stacks, pools, (), (), 0, "end", 0, 0)
-            if self.driver.start(scenario) or session.referee.found:
+            if self.driver.start(scenario) or session.found:
                 return
         raise NoTable
 

@@ -68,7 +68,7 @@ class CheckDriver(Driver):
                 self._seated.add(players)
                 self._declined[players] = 0
                 return True
-            if session.referee.found:
+            if session.found:
                 return False
         self._declined[players] += 1
         if self._declined[players] >= (_PATIENCE if players in self._seated else _FIRST_TRIES):
@@ -97,7 +97,8 @@ class CheckDriver(Driver):
             reply, rivals = session.ask(msg.DealRequest()), None
         if not isinstance(reply, msg.Dealt):
             return None
-        if reply.state.phase == "bet" and not self._lists_every_bet and min(game.stacks) > 30:
+        can_tell = reply.state.phase == "bet" and min(game.stacks) > 30 and not session.is_ahead
+        if can_tell and not self._lists_every_bet:
             self._lists_every_bet = len(reply.state.legal or ()) > _SHORT_LIST
         dealt = session.game
         if style != "showdown" or dealt is None or dealt.turn is None:
@@ -107,8 +108,8 @@ class CheckDriver(Driver):
         return rivals if rivals is None or theme == SCREENED or random.random() < 0.75 else ()
 
     def take_turn(self, players: Players, plan: RoundPlan) -> bool:
-        session, referee = self.session, self.session.referee
-        if referee.found and not self._follow_up(plan):
+        session = self.session
+        if session.found and not self._follow_up(plan):
             return False
         if (game := session.game) is None or game.turn is None or game.phase not in plan.phases:
             return False
@@ -116,9 +117,9 @@ class CheckDriver(Driver):
         probing = plan.probing or (len(game.round.seats) < game.table.players) * _WITH_ABSENTEES
         if (probing and self.random.random() < probing) or self._is_seldom_probed(game):
             self._probe(game, moves)
-        if isinstance(game.stage, Betting) and not referee.found and session.game is game:
+        if isinstance(game.stage, Betting) and not session.found and session.game is game:
             self._probe_amounts(game, game.stage)
-        if session.link.sent > sent and (referee.found or session.game is not game):
+        if session.link.sent > sent and (session.found or session.game is not game):
             return True
         move = players.choose(game, moves)
         if self.hazards.avoids([(game.phase, type(move).__name__)], self.random):
@@ -126,13 +127,13 @@ class CheckDriver(Driver):
             move = self.random.choice(others or [move])
         reply = session.ask(msg.MoveRequest(game.turn, move_text(move)))
         self.hazards.note([(game.phase, type(move).__name__)], wrong=session.game is None)
-        return isinstance(reply, State) or not referee.found
+        return isinstance(reply, State) or not session.found
 
     def _follow_up(self, plan: RoundPlan) -> bool:
         """After a wrong reply: test a disputed move, or find the way back. False gives up."""
-        session, referee, random = self.session, self.session.referee, self.random
-        game, seen = session.game, referee.seen
-        if game and seen and game.turn is not None and referee.found[-1].kind[0] == "legal":
+        session, random = self.session, self.random
+        game, seen = session.game, session.seen
+        if game and seen and game.turn is not None and session.found[-1].kind[0] == "legal":
             if random.random() < 0.25:  # is only the list wrong, or the engine too?
                 session.ask(msg.MoveRequest(game.turn, random.choice(disputed_moves(game, seen))))
             return True
@@ -145,7 +146,7 @@ class CheckDriver(Driver):
         """Move on by the engine's own lights, until the referee can take up the game again."""
         session, last = self.session, self.session.link.sent + _BLIND_REQUESTS
         while session.game is None and session.link.sent < last:
-            if (seen := session.referee.seen) is None or seen.turn is None:
+            if (seen := session.seen) is None or seen.turn is None:
                 return
             for move in guesses(seen, self.random):
                 reply = session.ask(msg.MoveRequest(seen.turn, move))
@@ -208,11 +209,11 @@ class CheckDriver(Driver):
     def send_if_illegal(self, probe: Probe) -> bool:
         """Send the move if it is illegal. False if the engine took it badly."""
         session = self.session
-        points = session.referee.points
+        points = session.points
         request, veto = probe.request(), session.logic.veto
         if probe.mistake in self.fatal or not points or not all(veto(g, request) for g in points):
             return True
         reply = session.ask(request)
         if isinstance(reply, msg.Broken) and reply.rule in ("9.1", "9.2"):
             self.fatal.add(probe.mistake)  # each costs a process, and there are only so many
-        return not session.referee.found
+        return not session.found

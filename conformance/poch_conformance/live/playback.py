@@ -92,9 +92,7 @@ class Playback:
         self.faithful = True
         self._session, self._wanted, self._improvise = session, wanted, improvise
         self._left, self._is_last = longest, False
-        self._ahead: list[
-            msg.MadeMove
-        ] = []  # the engine's own moves that the script has yet to meet
+        self._unmet = list[msg.MadeMove]()  # the engine's own, that the script has yet to meet
 
     def play(self, script: GameScript) -> "Playback":
         try:
@@ -118,9 +116,9 @@ class Playback:
         seed = session.fresh_seed() if new.seed is None and made_up else new.seed
         started = session.start(msgspec.structs.replace(new, seed=seed))
         self._check()
-        now = session.referee.seen
+        now = session.seen
         if not started or now is None:
-            self.faithful = bool(session.referee.found)
+            self.faithful = bool(session.found)
             raise _Ended
         if compare and seen and (now.stacks, now.pools) != (seen.stacks, seen.pools):
             self._stray()
@@ -128,17 +126,17 @@ class Playback:
     def _meet(self, recorded: tuple[msg.MadeMove, ...]) -> None:
         """The engine's players must choose as they did, but for the end, where the fault lay."""
         if recorded:
-            same, self._ahead = tuple(self._ahead) == recorded, []
+            same, self._unmet = tuple(self._unmet) == recorded, []
             if not same and not self._is_last:
                 self._stray()
 
     def _act(self, action: Action) -> None:
         request, session = action.request, self._session
-        if self._ahead and isinstance(request, msg.MoveRequest) and action.kind != "aside":
-            if self._ahead[0] == msg.MadeMove(request.seat, request.move):
-                del self._ahead[0]
+        if self._unmet and isinstance(request, msg.MoveRequest) and action.kind != "aside":
+            if self._unmet[0] == msg.MadeMove(request.seat, request.move):
+                del self._unmet[0]
             elif action.kind == "choice":
-                self._ahead = []
+                self._unmet = []
                 self._stray()
                 self._act(action)
         elif isinstance(request, msg.ViewRequest):
@@ -179,7 +177,7 @@ class Playback:
         if supplied and isinstance(reply, msg.Unsupported):  # it may have another dealer in mind
             reply, supplied = self._ask(msg.DealRequest()), False
         if not isinstance(reply, msg.Dealt):
-            self.faithful = self.faithful and bool(session.referee.found)
+            self.faithful = self.faithful and bool(session.found)
             raise _Ended
         known = game.round.number > 1 or session.takes_deal(game)
         if self._is_last and known and dealt and dealt.dealer != game.round.dealer:
@@ -188,7 +186,7 @@ class Playback:
             self._stray()
 
     def _forced_moves(self) -> Iterator[tuple[int | None, str]]:
-        for game in self._session.referee.points:
+        for game in self._session.points:
             if forced := only_move(self._session.logic.legal_moves(game)):
                 yield game.turn, move_text(forced)
 
@@ -202,16 +200,16 @@ class Playback:
             if not (choosing or only_move(moves)):
                 return
             self._ask(msg.MoveRequest(game.turn, move_text(quickest_move(game, moves))))
-            if session.game is game and len(session.referee.points) == 1 and session.referee.found:
+            if session.game is game and len(session.points) == 1 and session.found:
                 raise _Ended  # it refuses the move
         raise _Ended
 
     def _ask(self, request: InGame) -> object:
-        if self._session.referee.seen is None and not isinstance(request, msg.RankRequest):
+        if self._session.seen is None and not isinstance(request, msg.RankRequest):
             raise _Ended  # a broken reply has lost the game
         reply = self._session.ask(request)
-        self._ahead = [
-            *(self._ahead if type(request) is not msg.DealRequest else ()),
+        self._unmet = [
+            *(self._unmet if type(request) is not msg.DealRequest else ()),
             *_made_in(reply),
         ]
         self._check()
@@ -219,8 +217,9 @@ class Playback:
 
     def _check(self) -> None:
         self._left -= 1
-        referee = self._session.referee
-        self.found = next(filter(self._wanted, referee.found + referee.found_own), None)
+        session = self._session
+        wrong = () if session.is_ahead else (*session.found, *session.referee.found_own)
+        self.found = next(filter(self._wanted, wrong), None)
         if self.found or self._left <= 0:
             raise _Ended
 

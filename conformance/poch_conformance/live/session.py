@@ -1,12 +1,12 @@
 """A live engine under one rule set: every request goes past the referee, within a budget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
 from random import Random
 
 from poch_conformance.errors import InputError
 from poch_conformance.generate.offer import Offer
+from poch_conformance.live.foresight import Foresight
 from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.options.combinations import table_sizes
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
@@ -14,8 +14,8 @@ from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.rulesets import rules_from_json, rules_to_json
-from poch_conformance.referee.evidence import Evidence
-from poch_conformance.referee.foresight import foresee, with_memory
+from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.referee.follow import Followed
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Step
 from poch_ref import Game, RuleSet
@@ -52,7 +52,7 @@ class Session(Offer):
     Replies are judged by `rules`. If the engine is known to differ, requests still name `asked`.
     """
 
-    step: Step  # the latest
+    step: Step  # the latest that was judged
 
     def __init__(
         self,
@@ -70,36 +70,61 @@ class Session(Offer):
         super().__init__(rules, as_claimed(link.hello, asked), sizes, frozenset(link.hello.can))
         self.link, self.limit, self.random = link, limit, random
         self.referee = Referee(rules, laws, evidence)
-        self.logic = self.referee.logic = with_memory(logic_of(rules))
+        self._foresight = Foresight(rules, logic_of(rules))
+        self.logic = self.referee.logic = self._foresight.logic
         self.evidence = self.referee.evidence_under[rules]
         self.watch: Callable[[Exchange], None] | None = None
         self._dealer_is_set = False
         self._seeds: set[int] = set()
 
     @property
+    def is_ahead(self) -> bool:
+        """Whether the last reply that `ask` gave was only the one that is due."""
+        return False
+
+    @property
+    def points(self) -> tuple[Game, ...]:
+        """Where the game may stand after the last reply. `seen` and `found` are of that too."""
+        return self.referee.points
+
+    @property
+    def seen(self) -> State | None:
+        return self.referee.seen
+
+    @property
+    def found(self) -> Sequence[Deviation]:
+        return self.referee.found
+
+    @property
     def game(self) -> Game | None:
         """Where the game stands, or None while the referee cannot follow the engine."""
-        points = self.referee.points
+        points = self.points
         return points[0] if points else None
 
     def ask(self, request: msg.Request) -> msg.Reply:
         if self.link.sent + 2 > self.limit:  # a restart would add a `hello`
             raise OutOfRequests
-        self.link.meanwhile = partial(self._meanwhile, request)
-        try:
-            reply = self.link.ask(request)
-        finally:
-            self.link.meanwhile = None
-        self.step = self.referee.judge(Exchange(request, reply))
-        exchange = self.step.exchange
-        if self.watch:
-            self.watch(exchange)
-        return exchange.reply
+        self.link.send(request)
+        try:  # while the engine works
+            foreseen = self._foresee(request)
+            self.evidence.catch_up()
+        except BaseException:  # the reply would be taken for the next request's
+            self.link.restart()
+            raise
+        self._judge(Exchange(request, self.link.receive(request)), foreseen)
+        return self.step.exchange.reply
 
-    def _meanwhile(self, request: msg.Request) -> None:
-        if game := self.game:
-            foresee(self.logic, game, request)
-        self.evidence.catch_up()
+    def _foresee(self, request: msg.Request) -> Followed | None:
+        points = self.points
+        return self._foresight.of(points[0] if len(points) == 1 else None, request)
+
+    def _judge(self, exchange: Exchange, foreseen: Followed | None) -> None:
+        referee = self.referee
+        self.step = step = referee.judge(exchange, foreseen)
+        if not referee.found and not (foreseen and step.games is foreseen.games):
+            self._foresight.learn(step, referee.points)
+        if self.watch:
+            self.watch(step.exchange)
 
     def start(self, wanted: msg.NewRequest) -> bool:
         """Begin a game with as much of this set-up as the engine can take."""

@@ -14,7 +14,6 @@ PHASES = {"bet": "betting", "play": "play-out"}
 OTHER_SEED, LATER_ROUND = "another seed", "a later round"  # kinds of twin, besides the phases
 
 _PARTS_NAMED = 3
-_ENOUGH_PAIRS = 400
 
 
 def is_within(path: str, outer: str) -> bool:
@@ -44,10 +43,6 @@ class Privacy:
             if not any(inner != path and is_within(inner, path) for inner in self.leaks):
                 yield leak
         yield from self.peeks.failures()
-
-    def wants_more_views(self) -> bool:
-        """Views with times and ids cost several runs for each pair, so their search goes on."""
-        return 0 < self.compared.total() < _ENOUGH_PAIRS and not self.leaks
 
     def doubts(self) -> list[str]:
         """What was seen that may be a leak, or had to be left out of the comparison."""

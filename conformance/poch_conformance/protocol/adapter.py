@@ -3,14 +3,14 @@
 import os
 import sys
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
-from typing import Protocol, Self
+from typing import Protocol
 
 from poch_conformance.errors import InputError, ReadingError
 from poch_conformance.protocol import codec
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.jsonline import MAX_BYTES, id_of
+from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import State
 from poch_conformance.version import PROTOCOL_VERSION
 
@@ -107,19 +107,13 @@ def serve(adapter: Adapter) -> None:
         os.close(replies)
 
 
-class LocalLink:
+class LocalLink(Link):
     """The `Link` to an adapter in this process; also a context manager. It has no time-out.
 
     Messages cross as JSON all the same, so neither side sees the other change a value later.
     """
 
-    can_restart = False
-    bad_status = False
-    notes = ()
-    meanwhile: Callable[[], None] | None = None
-
     def __init__(self, adapter: Adapter) -> None:
-        self.sent = 0
         self._adapter = adapter
         self._players: int | None = None
         reply = self.ask(msg.HelloRequest(PROTOCOL_VERSION))
@@ -128,17 +122,11 @@ class LocalLink:
         assert isinstance(reply, msg.Hello)
         self.hello = reply
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def ask(self, request: msg.Request) -> msg.Reply:
-        """Number the request, send it, and return the reply once its form is checked."""
+    def send(self, request: msg.Request) -> None:
+        """The adapter is called only when its reply is wanted."""
         request.id = self.sent = self.sent + 1
-        if self.meanwhile:
-            self.meanwhile()
+
+    def receive(self, request: msg.Request) -> msg.Reply:
         line = _answer(self._adapter, codec.encode_request(request))
         reply = codec.decode_reply(request, line, self._players)
         self._players = codec.table_after(request, reply, self._players)

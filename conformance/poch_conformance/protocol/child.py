@@ -1,16 +1,16 @@
 """The link to an adapter that runs as a child process, however badly that behaves."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
-from typing import Self
 
 from poch_conformance.errors import InputError
 from poch_conformance.protocol.codec import decode_reply, encode_request, name_request, table_after
 from poch_conformance.protocol.command import Command
 from poch_conformance.protocol.jsonline import id_of
-from poch_conformance.protocol.link import LinkDown
+from poch_conformance.protocol.link import GameLost, Link, LinkDown
 from poch_conformance.protocol.messages import Broken, Hello, HelloRequest, Reply, Request
 from poch_conformance.protocol.process import Ended, Process, Silent
 from poch_conformance.text import printable, printable_bytes
@@ -25,26 +25,24 @@ MAX_TIMEOUTS = 3
 MAX_LOSSES = 50
 MAX_SECONDS_LOST = 30.0  # on ending and starting processes, time-outs aside
 
+_LINES_PER_WRITE = 8  # of those that are sent ahead: each write wakes the adapter
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_TO_EXPLAIN = 0.25
 _OUT_OF_STEP = ("9.1", "9.2")
+IN_ORDER = "An adapter that lists `ahead` must answer its requests in order (9.17)."
 _BANNER = (
     "If this is the banner of a tool such as npm, make or Gradle, silence the tool, as in"
     " `npm start --silent`, or run the adapter itself."
 )
 
 
-class ChildLink:
+class ChildLink(Link):
     """A `Link` and a context manager. Raises `InputError` unless the adapter says `hello`.
 
-    `meanwhile` is work to do while the adapter thinks: `ask` calls it once the request is on its
-    way, and the time-out starts when it returns. If it raises, the process is ended.
+    A request's time-out starts when its reply is waited for.
     """
 
     can_restart = True
-    bad_status = False
-    notes = ()
-    meanwhile: Callable[[], None] | None = None
 
     def __init__(self, command: Sequence[str], timeout: float = 10) -> None:
         if not timeout > 0:
@@ -53,36 +51,53 @@ class ChildLink:
             raise InputError(
                 'An adapter\'s command is a list of words, such as ["node", "poch.js"].'
             )
-        self.sent = 0
         self._command = command if isinstance(command, Command) else Command(command)
         self.timeout = timeout
         self._process: Process | None = None
         self._players: int | None = None
         self._previous: Request | None = None
+        self._unanswered, self._unsent = deque[Request](), list[bytes]()
         self._timeouts = 0
         self._losses = 0
         self._seconds_lost = 0.0
         self._down: str | None = None
         self.hello = self._start()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def ask(self, request: Request) -> Reply:
-        """Number the request, send it, and return the reply once its form is checked."""
+    def send(self, request: Request) -> None:
         if self._process is None:
             self._resume()
-        return self._exchange(request, self.meanwhile)
+        assert self._process is not None
+        request.id = self.sent = self.sent + 1
+        self._unanswered.append(request)
+        self._unsent.append(encode_request(request))
+        if len(self._unanswered) % _LINES_PER_WRITE == 1:
+            self._write(self._process)
+
+    def receive(self, request: Request) -> Reply:
+        if self._process is None:
+            raise GameLost("The adapter's process ended before it came to this request.")
+        assert self._unanswered[0] is request
+        try:
+            if self._unsent:
+                self._write(self._process)
+            reply = self._reply_to(self._process, self._unanswered.popleft())
+        except BaseException:  # Ctrl-C: the reply may still come, and answer the wrong request
+            self._kill()
+            raise
+        self._players = table_after(request, reply, self._players)
+        self._previous = request
+        return reply
+
+    def _write(self, process: Process) -> None:
+        process.send(b"".join(self._unsent))
+        self._unsent.clear()
 
     def restart(self) -> None:
         """End the process. The next request goes to a new one, at no cost to the bounds."""
         if self._process is not None:
             try:
                 self._process.end_input()
-                self._process.wait(_SECONDS_TO_EXIT)
+                self._process.wait(0 if self._unanswered else _SECONDS_TO_EXIT)
             finally:
                 self._kill()
 
@@ -93,6 +108,8 @@ class ChildLink:
 
     def _kill(self) -> None:
         process, self._process = self._process, None
+        self._unanswered.clear()
+        self._unsent.clear()
         if process is not None:
             process.kill()
 
@@ -101,7 +118,7 @@ class ChildLink:
             self._process, self._players, self._previous = SystemProcess(self._command), None, None
         except (OSError, ValueError) as error:
             raise InputError(f"The adapter cannot be started: {printable(str(error))}.") from None
-        reply = self._exchange(HelloRequest(PROTOCOL_VERSION), None)
+        reply = self.ask(HelloRequest(PROTOCOL_VERSION))
         if isinstance(reply, Hello):
             return reply
         self._kill()
@@ -120,22 +137,6 @@ class ChildLink:
                     self._seconds_lost += monotonic() - started
                 return
         raise LinkDown(self._down)
-
-    def _exchange(self, request: Request, meanwhile: Callable[[], None] | None) -> Reply:
-        process = self._process
-        assert process is not None
-        request.id = self.sent = self.sent + 1
-        try:
-            process.send(encode_request(request))
-            if meanwhile is not None:
-                meanwhile()
-            reply = self._reply_to(process, request)
-        except BaseException:  # Ctrl-C: the reply may still come, and answer the wrong request
-            self._kill()
-            raise
-        self._players = table_after(request, reply, self._players)
-        self._previous = request
-        return reply
 
     def _reply_to(self, process: Process, request: Request) -> Reply:
         try:
@@ -156,9 +157,11 @@ class ChildLink:
                 reply = _banner(process, request, line) or reply
             elif self._previous and _is_second_reply(process, self._previous, request, line):
                 reply = _two_lines(self._previous, line)
+            elif any(id_of(line) == each.id for each in self._unanswered):
+                reply.message += f"\n{IN_ORDER}"
             return self._lose(process, reply, started)
         # A valid hello stands whatever follows it, so that the exit status does not hang on timing.
-        if process.unread and type(request) is not HelloRequest:
+        if process.unread and not self._unanswered and type(request) is not HelloRequest:
             return self._lose(process, _two_lines(request, bytes(process.unread)), monotonic())
         return _with_log(process, reply) if type(reply) is Broken else reply
 

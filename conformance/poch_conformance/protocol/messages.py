@@ -8,7 +8,7 @@ Phase = Literal["deal", "ante", "bet", "play", "over"]
 Hands = tuple[tuple[str, ...], ...]
 RulesJson = dict[str, Any]
 
-ABILITIES = ("deal", "stacks", "pools", "dealer", "rank", "view")
+ABILITIES = ("deal", "stacks", "pools", "dealer", "rank", "view", "ahead")
 
 
 class _Request(Struct, tag_field="op", kw_only=True, omit_defaults=True):

@@ -52,9 +52,9 @@ class ConnectionLost(Exception):
 class Poster:
     """The body is any JSON, and is not looked into. `headers` go only to the origin of `url`."""
 
-    def __init__(self, url: str, headers: Headers, secrets: Secrets, timeout: float) -> None:
+    def __init__(self, url: str, headers: Headers, secrets: Secrets) -> None:
         try:
-            self._url, self._secrets, self._timeout = httpx.URL(url), secrets, timeout
+            self._url, self._secrets = httpx.URL(url), secrets
             secure = ("https", "http") if _is_local(self._url) else ("https",)  # as in browsers
         except (httpx.InvalidURL, ValueError) as error:
             raise InputError(f"The URL is not valid: {printable(str(error))}") from None
@@ -72,13 +72,13 @@ class Poster:
         while self._clients:
             self._clients.popitem()[1].close()
 
-    def post(self, body: bytes, name: str) -> tuple[int, bytes]:
+    def post(self, body: bytes, name: str, seconds: float) -> tuple[int, bytes]:
         """Give a status of 2xx or 500, and its body. `name` is the request's, for messages.
 
-        Raises `ConnectionLost`, `TimeoutError` if the server had all of the time-out and did not
+        Raises `ConnectionLost`, `TimeoutError` if the server had all of the `seconds` and did not
         answer, or `LinkDown`.
         """
-        self._name, self._deadline = name, time.monotonic() + self._timeout
+        self._name, self._deadline = name, time.monotonic() + seconds
         url, redirects, least_wait, busy = self._url, 0, 0.05, None
         while True:
             try:

@@ -1,8 +1,11 @@
 """The link to an engine behind a URL (9.16)."""
 
 import json
-from collections.abc import Callable, Sequence
+import time
+from collections import deque
+from collections.abc import Sequence
 
+import msgspec
 from msgspec.structs import replace
 
 from poch_conformance.errors import InputError
@@ -11,7 +14,7 @@ from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.address import Headers
 from poch_conformance.protocol.child import MAX_LOSSES
 from poch_conformance.protocol.codec import decode_reply, encode_request, name_request, table_after
-from poch_conformance.protocol.link import BadStatus, GameLost, LinkDown
+from poch_conformance.protocol.link import BadStatus, GameLost, Link, LinkDown
 from poch_conformance.protocol.losses import Losses
 from poch_conformance.protocol.posting import (
     CRASH,
@@ -25,24 +28,23 @@ from poch_conformance.protocol.states import state_in
 from poch_conformance.version import PROTOCOL_VERSION
 
 _MOST_RESTARTS = 12  # of one game, for one request
+_BATCHES_PER_TIMEOUT = 4  # a batch is cut to a size that should take no longer
+_WAITS_FOR_A_BATCH = 3  # time-outs: one that the server still works on might disturb the next game
+_BATCH_LOST = "A batch of requests got no usable answer."
 _GAME_LOST = "A connection was lost, and the game did not go as before when it was started again."
 _WEB_PAGE = "is a web page, not JSON. Is the URL's path that of the route for these requests?"
 
 
-class ServerLink:
+class ServerLink(Link):
     """A `Link`. Raises `InputError` unless the server says `hello`.
 
     After a lost connection it plays the game again from `new`, unseen by its caller. `sent` leaves
     those requests out, so that a seed gives the same games whatever the network does.
     """
 
-    can_restart = False
-    bad_status = False
-    meanwhile: Callable[[], None] | None = None
-
     def __init__(self, url: str, headers: Headers, secrets: Secrets, timeout: float) -> None:
-        self.sent = self._last_id = 0
-        self._poster = Poster(url, headers, secrets, timeout)
+        self._last_id = 0
+        self._poster = Poster(url, headers, secrets)
         self._secrets, self._timeout = secrets, timeout
         self._game: list[msg.Exchange] = []  # all that may have changed it, from its `new` on
         self._players: int | None = None
@@ -50,6 +52,9 @@ class ServerLink:
         self._wary_until = 0  # up to this id, each request gets a connection of its own
         self._dropped = self._given_up = 0
         self._down: str | None = None
+        self._unposted, self._replies = deque[msg.Request](), deque[msg.Reply]()
+        self._pace = timeout  # the seconds that a request took in the last post
+        self._unanswered_batch = 0  # its size, until the server answers again
         try:
             reply = self.ask(msg.HelloRequest(PROTOCOL_VERSION))
         except LinkDown as error:
@@ -65,25 +70,20 @@ class ServerLink:
         lost = f"Connections lost through no fault of the engine: {self._losses.by_chance}."
         if self._given_up:
             lost += f" Games given up, as they went otherwise the second time: {self._given_up}."
-        return [lost] * bool(self._losses.by_chance) + ([self._down] if self._down else [])
+        down = [self._down] if self._down else []
+        return [*super().notes, *[lost] * bool(self._losses.by_chance), *down]
 
-    def ask(self, request: msg.Request) -> msg.Reply:
-        """Number the request, send it, and return the reply once its form is checked."""
+    def send(self, request: msg.Request) -> None:
+        """It is posted when a reply is wanted, with any others that wait by then."""
         if self._down:
             raise LinkDown(self._down)
         self.sent += 1
-        if self.meanwhile:
-            self.meanwhile()
-        try:
-            reply = self._ask(request)
-        except GameLost:
-            self._game, self._given_up = [], self._given_up + 1
-            raise
-        except BaseException as error:  # after Ctrl-C the reply may still come
-            self.close()
-            if isinstance(error, LinkDown):
-                self._down, self.bad_status = str(error), isinstance(error, BadStatus)
-            raise
+        self._unposted.append(request)
+
+    def receive(self, request: msg.Request) -> msg.Reply:
+        if not self._replies:
+            self._replies += self._post_next()
+        reply = self._replies.popleft()
         if type(reply) is msg.Broken and not reply.salvaged:
             self._game = []
         elif type(request) is msg.NewRequest and type(reply) is not msg.Unsupported:
@@ -92,9 +92,29 @@ class ServerLink:
             self._game.append(msg.Exchange(request, reply))
         return reply
 
+    def _post_next(self) -> list[msg.Reply]:
+        if self._down or not self._unposted:
+            raise GameLost(_BATCH_LOST)
+        room = self._timeout / _BATCHES_PER_TIMEOUT / max(self._pace, 1e-6)
+        size = max(1, min(len(self._unposted), int(room)))
+        batch = [self._unposted.popleft() for _ in range(size)]
+        try:
+            return self._ask_together(batch) if size > 1 else [self._ask(*batch)]
+        except GameLost:
+            self._given_up += size == 1
+            self.restart()
+            raise
+        except BaseException as error:  # after Ctrl-C the reply may still come
+            self.restart()
+            if isinstance(error, LinkDown):
+                self._down, self.bad_status = str(error), isinstance(error, BadStatus)
+            raise
+
     def restart(self) -> None:
         """Hang up. Only `new` can make a server forget."""
         self._game = []
+        self._unposted.clear()
+        self._replies.clear()
         self._poster.hang_up()
 
     def close(self) -> None:
@@ -132,14 +152,36 @@ class ServerLink:
         request.id = self._last_id = self._last_id + 1
         if request.id <= self._wary_until:
             self._poster.hang_up()
+        body, started = encode_request(request), time.monotonic()
         try:
-            status, body = self._poster.post(encode_request(request), name_request(request))
+            status, body = self._poster.post(body, name_request(request), self._timeout)
         except TimeoutError:
             return self._blame_for_silence(request)
+        self._pace, self._unanswered_batch = time.monotonic() - started, 0
         self._losses.answered(request, step)
-        reply = self._secrets.hide_in_reply(self._reply_in(status, body, request))
-        self._players = table_after(request, reply, self._players)
-        return reply
+        return self._reply_in(status, body, request)
+
+    def _ask_together(self, batch: list[msg.Request]) -> list[msg.Reply]:
+        """9.17. Nobody is blamed for a batch that fails as a whole: its games are played again."""
+        for request in batch:
+            request.id = self._last_id = self._last_id + 1
+        body, started = msgspec.json.encode(batch), time.monotonic()
+        try:
+            status, body = self._poster.post(body, "a batch", _WAITS_FOR_A_BATCH * self._timeout)
+            replies = [] if status == CRASH else _items_of(body)
+        except ConnectionLost:
+            self._losses.by_chance += 1
+            raise GameLost(_BATCH_LOST) from None
+        except (TimeoutError, LinkDown) as error:
+            self._unanswered_batch, replies = len(batch) * isinstance(error, TimeoutError), []
+        if (seconds := time.monotonic() - started) > self._timeout:
+            self.stop_sending_ahead("a batch of requests took longer than the time-out")
+        elif len(replies) != len(batch):
+            self.stop_sending_ahead("an array of requests was not answered with one of replies")
+        else:
+            self._pace = seconds / len(batch)
+            return [self._reply_in(status, *each) for each in zip(replies, batch, strict=True)]
+        raise GameLost(_BATCH_LOST)
 
     def _reply_in(self, status: int, body: bytes, request: msg.Request) -> msg.Reply:
         body = self._secrets.hide_in_body(body)
@@ -154,16 +196,20 @@ class ServerLink:
             if is_web_page(body) or not body.strip():
                 fault = _WEB_PAGE if body.strip() else "is empty. Send it as the answer's body."
                 reply.message = f"The reply to {name_request(request)} {fault}"
-        return reply
+        self._players = table_after(request, reply, self._players)
+        return self._secrets.hide_in_reply(reply)
 
     def _blame_for_silence(self, request: msg.Request) -> msg.Broken:
         """The server cannot be killed, and may yet carry out the request in a later game."""
         self._down = "The server may still be at work on a request that it did not answer in time."
-        return msg.Broken(
-            "9.1",
-            f"No reply to {name_request(request)} came within {self._timeout:g} s. The server"
-            " hangs, or needs a longer --timeout.",
-        )
+        cause = "The server hangs, or needs a longer --timeout."
+        if self._unanswered_batch:
+            cause = (
+                f"The server hangs at one of the {self._unanswered_batch} requests that were sent"
+                " together before it. Take `ahead` out of `can` to learn at which."
+            )
+        silence = f"No reply to {name_request(request)} came within {self._timeout:g} s."
+        return msg.Broken("9.1", f"{silence} {cause}")
 
     def _blame_for_loss(self, request: msg.Request) -> msg.Broken:
         self._dropped += 1
@@ -173,6 +219,13 @@ class ServerLink:
         if type(request) is msg.HelloRequest:
             return msg.Broken("9.1", f"{message}, twice. Should the URL begin with https://?")
         return msg.Broken("9.1", f"{message}, and did so again at the same place.")
+
+
+def _items_of(body: bytes) -> list[bytes]:
+    try:
+        return list(map(bytes, msgspec.json.decode(body, type=list[msgspec.Raw])))
+    except (msgspec.DecodeError, RecursionError):
+        return []
 
 
 def _outcome(reply: msg.Reply) -> object:

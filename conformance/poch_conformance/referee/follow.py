@@ -10,7 +10,7 @@ from poch_conformance.properties.moves import LONGEST_ROUND
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.notation import move_text, only_move, parse_move
-from poch_conformance.protocol.states import same_moves, shows
+from poch_conformance.protocol.states import same_hands, same_moves, shows
 from poch_ref import Bets, Game, IllegalMove, Move, NameSuit, Play
 from poch_ref.state import Suits
 
@@ -71,6 +71,30 @@ def follow(
     if isinstance(request, msg.DealRequest) and request.hands is not None:
         return Followed(None, points, before)  # 9.6: a supplied deal may be unsupported
     return Followed("unsupported", points, before, (after,))
+
+
+def is_borne_out(
+    foreseen: Followed, logic: Logic, points: tuple[Game, ...], exchange: Exchange
+) -> bool:
+    """Whether the reply is just the one that was worked out beforehand. Else, `follow` it."""
+    request, reply, _ = exchange
+    if len(points) != 1 or points[0] is not foreseen.before:
+        return False
+    if foreseen.veto:
+        return type(reply) is msg.Refused or type(reply) is msg.Unsupported
+    if type(reply) is msg.Dealt and type(request) is msg.DealRequest:
+        is_as_asked = reply.turned == request.turned and same_hands(
+            reply.hands, request.hands or ()
+        )
+        if not is_as_asked or reply.dealer != foreseen.before.round.dealer:
+            return False
+        reply = reply.state
+    game = foreseen.points[0]
+    if type(reply) is not State or reply.made or reply.winners or not shows(game, reply):
+        return False
+    if reply.legal is None:
+        return not _lookalike(logic, game, reply, shows)
+    return lists(foreseen.moves, reply.legal)
 
 
 def settle(logic: Logic, before: Game, game: Game, seen: State, match: Match = shows) -> Followed:

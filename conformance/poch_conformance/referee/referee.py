@@ -10,7 +10,7 @@ from poch_conformance.misreadings.played_rules import logic_of
 from poch_conformance.misreadings.rewire import Logic
 from poch_conformance.properties import moves
 from poch_conformance.properties.built_in import LAWS, PROPERTY_OF
-from poch_conformance.properties.laws import Violation, apply_laws
+from poch_conformance.properties.laws import Law, Violation, apply_laws
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import Exchange, State
@@ -19,6 +19,7 @@ from poch_conformance.protocol.states import state_in
 from poch_conformance.referee import setups
 from poch_conformance.referee.at_work import rules_at_work
 from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.referee.follow import Followed
 from poch_conformance.referee.partings import BrokenLaw, Crash, WrongCards, WrongDealer, WrongState
 from poch_conformance.referee.passages import Passage
 from poch_conformance.referee.ranks import judge_ranks
@@ -76,9 +77,11 @@ class Referee:
         self._steps: list[Step] = []
         self._met: list[str] = []
         self._judged = Counter[tuple[str, ...]]()  # replies, by the laws that judged them
+        self._laws_of: dict[bool, tuple[str, ...]] = {}  # of a right move, with a list or without
         self._replies = 0
         self._since_raise = 0
         self._trimmed = False
+        self._last_right: State | None = None  # `seen`, if the reference had just that state
         self._asides: set[str] = set()  # what came in this round that should change nothing
 
     @property
@@ -94,8 +97,11 @@ class Referee:
     def dealt(self) -> msg.Dealt | None:
         return self._track.dealt if self._track else None
 
-    def judge(self, exchange: Exchange) -> Step:
-        """The step has the exchange as it was judged: see `salvaged`."""
+    def judge(self, exchange: Exchange, foreseen: Followed | None = None) -> Step:
+        """The step has the exchange as it was judged: see `salvaged`.
+
+        If the reply is as `foreseen`, the step is not worked out again.
+        """
         self.found, self.found_own = [], []
         points, malformed = self.points, None
         if type(broken := exchange.reply) is msg.Broken and broken.salvaged:
@@ -119,9 +125,9 @@ class Referee:
             follows = is_lost and self._track is not None and self._track.in_doubt
             faults.append(WrongReply(Crash(reply, illegal), follows_fault=follows))
         elif type(request) is msg.MoveRequest or type(request) is msg.DealRequest:
-            self._judge_play(step, faults)
+            self._judge_play(step, faults, foreseen)
         elif isinstance(request, msg.NewRequest) and isinstance(reply, State):
-            self._judge_new(step, request, reply, faults)
+            self._judge_new(step, faults, foreseen)
         elif isinstance(request, msg.RankRequest) and isinstance(reply, msg.Ranked):
             self._judge_ranks(exchange, request)
         elif isinstance(reply, msg.Viewed):
@@ -176,6 +182,11 @@ class Referee:
     def _rules_for(self, request: msg.NewRequest | msg.RankRequest) -> RuleSet | None:
         return self._fixed or (rules_from_json(request.rules) if request.rules else self._default)
 
+    def leave_game(self) -> None:
+        """Follow no more of it: its next requests are not shown to the referee."""
+        self.found = []
+        self._end_game()
+
     def _end_game(self) -> None:
         if self._track:
             self._track.close()
@@ -208,15 +219,17 @@ class Referee:
         if self._fixed is None:
             self._default = _claimed(hello) if len(hello.rules) == 1 else None
 
-    def _judge_new(
-        self, step: Step, request: msg.NewRequest, seen: State, faults: list[WrongReply]
-    ) -> None:
+    def _judge_new(self, step: Step, faults: list[WrongReply], foreseen: Followed | None) -> None:
+        request, seen, _ = step.exchange
+        assert isinstance(request, msg.NewRequest)
+        assert isinstance(seen, State)
         self.seen, self._obstacle = seen, _NOT_FOLLOWED
         if self._rules is None:
             self.unjudged = self._obstacle = _NO_RULES
             return
+        logic = self.logic or logic_of(self._rules)
         try:
-            game = (logic := self.logic or logic_of(self._rules)).set_up(self._rules, request)
+            game = foreseen.before if foreseen else logic.set_up(self._rules, request)
         except InvalidSetup as error:
             self.unjudged = self._obstacle = f"the rules refuse this game's set-up: {error}"
             return
@@ -226,7 +239,7 @@ class Referee:
             self._evidence.later(self._evidence.agree, passage, setups.setup_rules(game, request))
         self._evidence.games += 1
         self._met += ("9.7", *setups.setup_rules(game, request))
-        game = setups.with_chips(game, seen)
+        game = setups.with_chips(foreseen.points[0] if foreseen else game, seen)
         step.games = (game,)
         self._track = Tracker(game, self._evidence, logic, dealer_is_set=request.dealer is not None)
         if seen.phase != "deal":
@@ -241,19 +254,20 @@ class Referee:
             evidence.add(deviation)
         self._asides.add("9.9")
 
-    def _judge_play(self, step: Step, faults: list[WrongReply]) -> None:
+    def _judge_play(self, step: Step, faults: list[WrongReply], foreseen: Followed | None) -> None:
         before, track = self.seen, self._track
         self.unjudged = self._obstacle
         if before is None:
             return
-        law, in_doubt = self._judge_laws(before, step.exchange), bool(track and track.in_doubt)
+        in_doubt, is_right = bool(track and track.in_doubt), False
         if track is not None:
-            if track.judge(step, faults):
+            if track.judge(step, faults, foreseen):
                 self.unjudged, self._obstacle = None, _NOT_FOLLOWED
+                is_right = bool(step.games) and not faults and not track.logic.replacements
             if self._asides and step.games and not faults:
                 self._met += self._asides
                 self._asides.clear()
-        if law:
+        if law := self._judge_laws(before, step.exchange, is_right=is_right):
             faults[:] = _with_law(law, faults, in_doubt=in_doubt)
         if law and track:
             track.in_doubt = True
@@ -277,14 +291,22 @@ class Referee:
         self._met += judged
         self.found_own += (self._record(WrongReply(each)) for each in breaches)
 
-    def _judge_laws(self, before: State, exchange: Exchange) -> BrokenLaw | None:
+    def _judge_laws(self, before: State, exchange: Exchange, *, is_right: bool) -> BrokenLaw | None:
         request, reply, _ = exchange
         if type(reply) is msg.Unsupported:
             return None
-        judged, broken = apply_laws(LAWS, before, request, reply)
+        # A move from one state of the plain reference to the next can break no law.
+        kind = before.legal is None
+        is_lawful = is_right and before is self._last_right and type(reply) is State
+        if is_lawful and kind in self._laws_of:
+            judged, broken = self._laws_of[kind], list[tuple[Law, Violation]]()
+        else:
+            judged, broken = apply_laws(LAWS, before, request, reply)
+            self._laws_of |= {kind: judged} if is_lawful else {}
         self._judged[judged] += 1
         if type(reply) is not msg.Refused or (broken and broken[0][0].name == "8.3"):
             self.seen = state_in(reply)
+            self._last_right = self.seen if is_right and not broken else None
         if (moved := type(reply) is State) and type(request) is msg.MoveRequest:
             self._since_raise = 0 if request.move.startswith("bet") else self._since_raise + 1
         for law, violation in broken:

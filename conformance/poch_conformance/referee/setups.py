@@ -13,7 +13,7 @@ from poch_ref import Game, RuleSet
 from poch_ref.equipment import seat_order
 from poch_ref.play_out import start_play_out
 from poch_ref.setup import starting_stacks
-from poch_ref.state import Betting, Round
+from poch_ref.state import Betting, Round, changed
 
 
 def setup_rules(game: Game, request: NewRequest) -> tuple[str, str]:
@@ -46,7 +46,8 @@ def wrong_set_up(game: Game, request: NewRequest, seen: State) -> Iterator[Wrong
 
 
 def with_chips(game: Game, seen: State) -> Game:
-    return attrs.evolve(game, stacks=seen.stacks, pools=seen.pools)
+    has_them = game.stacks == seen.stacks and game.pools == seen.pools
+    return game if has_them else changed(game, stacks=seen.stacks, pools=seen.pools)
 
 
 def is_playable(game: Game) -> bool:

@@ -20,7 +20,7 @@ from poch_conformance.referee import setups
 from poch_conformance.referee.cards_dealt import judge_cards
 from poch_conformance.referee.coverage import limits_shown, rules_met
 from poch_conformance.referee.evidence import Evidence
-from poch_conformance.referee.follow import Followed, follow, settle
+from poch_conformance.referee.follow import Followed, follow, is_borne_out, settle
 from poch_conformance.referee.partings import (
     Parting,
     WrongCards,
@@ -57,14 +57,14 @@ class Tracker:
         self.opening: Game | None = None  # the start of the first round
         self.in_doubt = False  # a fault may still have consequences
         self.met: list[str] = []
-        self._evidence, self._logic = evidence, logic
+        self._evidence, self.logic = evidence, logic
         self._dealer_is_set = dealer_is_set
         self.dealt: Dealt | None = None
         self._passage_start: tuple[Game, ...] = self.points
         self._passage: list[Exchange] = []
         self._passage_is_sure = True
 
-    def judge(self, step: Step, faults: list[WrongReply]) -> bool:
+    def judge(self, step: Step, faults: list[WrongReply], foreseen: Followed | None) -> bool:
         """Follow a `move` or `deal`, fill in the step, and add what is wrong to `faults`.
 
         False if it could not be followed.
@@ -74,7 +74,10 @@ class Tracker:
             self._judge_deal(exchange, exchange.reply, faults)
         if not self.points:
             return False
-        outcome = follow(self._logic, self.points, exchange)
+        if foreseen and is_borne_out(foreseen, self.logic, self.points, exchange):
+            outcome = foreseen
+        else:
+            outcome = follow(self.logic, self.points, exchange)
         step.veto = None if outcome.forbidden else outcome.veto
         self.points = outcome.points
         if outcome.parting is None:
@@ -96,7 +99,7 @@ class Tracker:
         if own_readings_in(self.start.table.rules):  # they may go by moves that were not followed
             self.points = ()
         elif seen.phase == "deal" != before.phase:
-            self.points = setups.between_rounds(self._logic, self.start, seen)
+            self.points = setups.between_rounds(self.logic, self.start, seen)
         elif seen.phase == "play" != before.phase and self.dealt:
             self.points = setups.at_play_out(self.start, self.dealt, replace(seen, made=None))
         if self.points and setups.is_playable(self.points[0]):
@@ -190,7 +193,7 @@ class Tracker:
         seen, began = replace(seen, made=None), outcome.before.phase
         if place is not None and (seen.phase != "bet" or (began != "bet" and not outcome.chosen)):
             game = setups.with_chips(outcome.games[place], seen)
-            self.points = settle(self._logic, game, game, seen).points
+            self.points = settle(self.logic, game, game, seen).points
             self.in_doubt = seen.phase == "play" == outcome.before.phase
         elif seen.phase == "bet" and began != "bet" and not outcome.chosen:
             self.points = setups.at_first_speaker(outcome.games[0], seen)
