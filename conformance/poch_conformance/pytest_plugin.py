@@ -79,7 +79,8 @@ def _say(config: "pytest.Config", text: str) -> None:
     capture = config.pluginmanager.get_plugin("capturemanager")
     if terminal is not None:
         with capture.global_and_fixture_disabled() if capture else nullcontext():
-            terminal.write(f"\npoch: {text} Here, these are keywords of the test.\n", flush=True)
+            flags = " Here, these are keywords of the test." * ("--requests" in text)
+            terminal.write(f"\npoch: {text}{flags}\n", flush=True)
 
 
 def _for_each_test(

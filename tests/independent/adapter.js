@@ -22,7 +22,7 @@ const FAULTS = [
   FIRST_FAULTS, HARD_FAULTS, THIRD_FAULTS, THIRD_HARD_FAULTS, FOURTH_FAULTS, FOURTH_HARD_FAULTS,
   FIFTH_FAULTS, FIFTH_HARD_FAULTS,
 ].flat();
-const ABILITIES = ["deal", "stacks", "pools", "dealer", "rank", "view"];
+const ABILITIES = ["deal", "stacks", "pools", "dealer", "rank", "view", "ahead"];
 const USAGE = `usage: node adapter.js [--rules JSON]... [--can ${ABILITIES} | --can none] [--no-legal]
          [--forced waits|makes|sometimes] [--ignore-seed] [--fault ID]... [--list-faults]
          [--humans SEAT,... | --humans none] [--made all|choices|nothing]

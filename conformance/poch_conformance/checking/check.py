@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import attrs
 
+from poch_conformance.checking.alarm import Alarm
 from poch_conformance.checking.conclude import Conclusion, conclude, notes_on
 from poch_conformance.checking.earned import OPEN, shortfall, why_not_reached
 from poch_conformance.checking.jobs import search_in_parallel
@@ -32,6 +33,7 @@ from poch_ref import RuleSet
 
 DEFAULT_REQUESTS = 50_000
 LONG_REQUESTS = 1_000_000
+EXITED = "-x ended the search at the first failure"
 
 _KEPT_FOR_SHRINKING = 0.08
 _MOST_FOR_SHRINKING = 20_000
@@ -58,6 +60,8 @@ class Plan:
     laws: OwnLaws = NO_LAWS
     search: str = "all"  # one of `SEARCHES`
     known: Sequence[KnownFault] = ()
+    exit_first: bool = False
+    announce: Callable[[str], None] = lambda _: None  # is told of each failure as it is found
     records: bool = False  # each failure gets what a baseline would record of it
 
     def known_under(self, rules: RuleSet) -> list[KnownFault]:
@@ -110,16 +114,26 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
             return attrs.evolve(result, engine=engine, seed=seed, requests=link.sent + elsewhere)
         if plan.seconds:  # a slow adapter must not shrink for far longer than it searched
             kept = min(kept, (link.sent - before) // 4)
-        elif survey.paused and not survey.stopped:  # what was kept back for long games
+        elif (
+            survey.paused and not survey.stopped and not survey.exited
+        ):  # what was kept back for long games
             kept += max(0, int(min(task.requests - survey.requests, task.requests / 4)))
         limit, known = link.sent + kept, plan.known_under(rules)
         found[rules] = conclude(link, task, survey, inquiry, limit, known, plan.unshrunk)
+        if survey.exited:
+            if not _has_new(found[rules], plan):  # the alarm was over a known fault after all
+                return check_link(link, attrs.evolve(plan, seed=seed, exit_first=False), progress)
+            survey.stopped = survey.stopped or EXITED
         spent, label = link.sent, f"{describe(rules)}: " if len(rule_sets) > 1 else ""
         notes += [label + note for note in notes_on(survey, long=task.long)]
-        if survey.interrupted:
+        if survey.interrupted or (plan.exit_first and _has_new(found[rules], plan)):
             break
     result = _result(link.hello, plan, found, notes)
     return attrs.evolve(result, seed=seed, requests=link.sent + elsewhere)
+
+
+def _has_new(conclusion: Conclusion, plan: Plan) -> bool:
+    return any(not e.known_as and e.rule not in plan.unshrunk for e in conclusion.failures)
 
 
 def _name(hello: Hello) -> str:
@@ -133,7 +147,7 @@ def _task(rules: RuleSet, seed: int, plan: Plan, already: int) -> tuple[Task, in
     long = LONG_REQUESTS <= budget < math.inf
     requests, seconds = budget - kept - already, plan.seconds or math.inf
     task = Task(rules, seed, requests, seconds, long, plan.laws, plan.search, records=plan.records)
-    return task, kept
+    return attrs.evolve(task, exit_first=plan.exit_first), kept
 
 
 def _search(
@@ -147,14 +161,15 @@ def _search(
             progress(label, earlier + done * plan.jobs, total, failures + wrong)
 
         earlier = (link.sent - first) * plan.jobs
-        return Search(link, part, report if progress else None).run()
+        return Search(link, part, report if progress else None, alarm).run()
 
     def spread(leg: Task) -> Survey:
         return search_in_parallel(search, leg, plan.jobs, plan.address)
 
     first, label = link.sent, describe(task.rules)
+    alarm = Alarm(plan.announce, plan.known_under(task.rules), plan.unshrunk)
     can_spread = plan.jobs > 1 and plan.laws.are_files and loading_again()
-    return search_in_legs(spread if can_spread else search, task, plan.known_under(task.rules))
+    return search_in_legs(spread if can_spread else search, task, alarm.known)
 
 
 def _shortfall(hello: Hello, surveys: dict[RuleSet, Survey]) -> str | None:

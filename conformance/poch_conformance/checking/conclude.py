@@ -1,6 +1,6 @@
 """From what a search saw to failures and notes."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import attrs
@@ -13,6 +13,7 @@ from poch_conformance.checking.search import CUT_SHORT, SMALL_GAMES
 from poch_conformance.checking.shrink import Shrinker
 from poch_conformance.checking.shuffle import DOUBT, FALSE_ALARM
 from poch_conformance.checking.survey import Survey, Task
+from poch_conformance.diagnosis.doubt import candidates, involved
 from poch_conformance.diagnosis.finding import Finding
 from poch_conformance.diagnosis.inquiry import Inquiry
 from poch_conformance.generate import small_games
@@ -74,13 +75,19 @@ def conclude(
     played, excused = inquiry.played, dict(sorted_out(findings, known))
     findings = list(excused)
     rest = [each for each in findings if each.rules == played]
+    later = _after_the_first(excused, unshrunk) if survey.exited else []
     findings.sort(key=lambda each: each.rule in ("9.1", "9.2"))  # these may end the link
     failures, unearned = (
         list[Failure](),
         dict(open_readings(played, survey, is_hindered=bool(rest))),
     )
-    for place, finding in enumerate(findings):
-        share = (limit - link.sent) // (len(findings) - place)
+    for finding in later:
+        lost = RuleResult("not-reached", reason="a later wrong reply was not looked into")
+        unearned |= dict.fromkeys((finding.rule, *candidates(finding), *involved(finding)), lost)
+        unearned |= dict.fromkeys(rules_behind(finding), lost)
+    wanted = [each for each in findings if each not in later]
+    for place, finding in enumerate(wanted):
+        share = (limit - link.sent) // (len(wanted) - place)
         others = [each for each in findings if each is not finding]
         part = attrs.evolve(task, played=finding.rules)
         shrinker = Shrinker(link, part, finding, link.sent + share, others)
@@ -106,8 +113,15 @@ def conclude(
     failures = [each if each.parting else _of_many_games(each, known, task) for each in failures]
     if why := survey.privacy.why_no_pass(has_computer_players=bool(survey.own_seats.choosing)):
         unearned["2.13"] = RuleResult("not-reached", reason=why)
-    closest = _closest(task.rules, played, failures) if failures else None
+    closest = _closest(task.rules, played, failures) if failures and not later else None
     return Conclusion(survey, failures, rest, unearned, closest)
+
+
+def _after_the_first(
+    findings: Mapping[Finding, KnownFault | None], left_out: Collection[str]
+) -> list[Finding]:
+    new = [each for each, known in findings.items() if not known and each.rule not in left_out]
+    return sorted(new, key=lambda each: min(e.game[-1].request.id for e in each.deviations))[1:]
 
 
 def _for_a_baseline(

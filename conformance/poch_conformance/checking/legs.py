@@ -61,16 +61,20 @@ def search_in_legs(
         inquiry.observe(survey.evidence, survey.carried.excluded)
         whole.merge(attrs.evolve(survey, evidence=Evidence()))
         whole.unfinished, over = survey.unfinished, bool(survey.stopped) or not survey.paused
+        whole.exited = survey.exited
+        over |= whole.exited
         if whole.own_seats.untold():
             break
         if _learnt(inquiry, whole, last=over):
             patience, carried = _PATIENCE, whole.carried
-            carried.excluded = still_excluded(
-                carried.excluded, played, inquiry.played, inquiry.evidence
+            carried.excluded = (
+                set()
+                if whole.exited
+                else still_excluded(carried.excluded, played, inquiry.played, inquiry.evidence)
             )
             for name in (EXAMPLES, SMALL_GAMES, LONG_GAME, SPLITTERS):  # again, by the new rules
                 carried.spent.pop(name, None)
-        elif survey.hopeless:
+        elif survey.hopeless and not whole.exited:
             whole.stopped = whole.stopped or HOPELESS
         else:
             patience *= 4

@@ -9,6 +9,7 @@ from random import Random
 
 import attrs
 
+from poch_conformance.checking.alarm import Alarm
 from poch_conformance.checking.conjunctions import games_with_news
 from poch_conformance.checking.survey import Carried, Survey, Task
 from poch_conformance.diagnosis.splitting import splitting_games
@@ -36,7 +37,7 @@ from poch_conformance.protocol.link import GameLost, Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.referee.evidence import Deviation, Evidence
-from poch_conformance.referee.result import GIVEN, MACHINE
+from poch_conformance.referee.result import GIVEN, MACHINE, Failure
 
 EXAMPLES = "the spec's examples"
 SMALL_GAMES = "every small line of betting"
@@ -60,7 +61,8 @@ _DONE = object()
 _LATE = {LONG_BETTING: 0.05, LONG_GAME: 0.3}  # costly, so they wait for this part of the budget
 _LEAST_FOR_LENGTH = 8000  # requests
 _ALL_SHARES = 130  # roughly
-_ONE_AT_A_TIME = (TWINS, PEEKS)  # they go by what the replies say
+_OF_PRIVACY = (TWINS, PEEKS)  # these go by what the replies say, so they cannot be sent ahead
+_AFTER_THE_FIRST = 500  # requests under `exit_first`: one wrong reply seldom tells what is to blame
 _PATIENCE = 600  # requests, after which the search gives up an engine that has
 _OWN_MOVES_PER_REQUEST = 8
 _MOST_RECORDED = 50_000  # exchanges
@@ -82,8 +84,13 @@ class Search:
     """Runs the activities in turn, so that the search is balanced wherever it is cut off."""
 
     def __init__(
-        self, link: Link, task: Task, report: Callable[[int, int], None] | None = None
+        self,
+        link: Link,
+        task: Task,
+        report: Callable[[int, int], None] | None = None,
+        alarm: Alarm | None = None,
     ) -> None:
+        self._alarm = alarm
         self._task, self._report, self._first = task, report, link.sent
         self._deadline = time.monotonic() + task.seconds
         self._rules = rules = task.played or task.rules
@@ -152,7 +159,7 @@ class Search:
                 activities[PEEKS], awaits_players = self._activities()[PEEKS], False
                 spent.setdefault(PEEKS, 0)
             name = min(activities, key=spent.__getitem__)
-            self._send_ahead(name not in _ONE_AT_A_TIME)
+            self._send_ahead(name not in _OF_PRIVACY)
             (_, share, cases), sent = activities[name], link.sent
             try:
                 done = next(cases, _DONE) is _DONE
@@ -169,6 +176,8 @@ class Search:
             else:
                 survey.cases[name] += name not in (MACHINE, GIVEN)  # these count their own
                 spent[name] += max(1, link.sent - sent) / share
+            if self._alarm:
+                self._heed(self._alarm, survey.privacy.failures() if name in _OF_PRIVACY else ())
             if self._session.cut_short or link.sent >= self._pause:
                 self._send_ahead(False)
             survey.paused = link.sent >= self._pause
@@ -177,6 +186,13 @@ class Search:
             if self._report:
                 self._report(link.sent - self._first, len(survey.evidence.groups))
         self._send_ahead(False)
+
+    def _heed(self, alarm: Alarm, failures: Iterable[Failure]) -> None:
+        sent = self._session.link.sent
+        for failure in failures:
+            alarm.hear_of(failure, sent)
+        if self._task.exit_first and alarm.has_rung:
+            self._pause, self._survey.exited = min(self._pause, sent + _AFTER_THE_FIRST), True
 
     def _send_ahead(self, may: bool) -> None:
         """If not, every reply is awaited, and the games that were cut short are played again."""
@@ -342,6 +358,9 @@ class Search:
             self._note_state(reply)
             if self._last_round and type(request) is msg.MoveRequest and request.move[:4] == "play":
                 self._last_round[1].append(request.move[5:])
+        if self._alarm and (found or referee.found_own):
+            for deviation in found + referee.found_own:
+                self._alarm.hear(deviation, request.id)
         if found:
             self._wrong += 1
             if found[-1].passage:

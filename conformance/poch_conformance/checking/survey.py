@@ -54,6 +54,7 @@ class Task:
     leg: int = 0
     budget: float = 0  # of all the legs together, if there are several
     carried: Carried = attrs.Factory(Carried)
+    exit_first: bool = False  # it ends soon after the first failure that is not known
     names_rules: bool = True  # else the engine plays its own default
     records: bool = False  # the search keeps its games, for a baseline to pin
 
@@ -78,6 +79,7 @@ class Survey:
     privacy: Privacy = attrs.Factory(Privacy)
     paused: bool = False  # the leg ended before its requests did
     hopeless: bool = False  # and that was because nearly every reply was wrong
+    exited: bool = False  # the search ended at its first failure
     lists_moves: bool = False
     stopped: str | None = None
     interrupted: bool = False

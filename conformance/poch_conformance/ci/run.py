@@ -3,7 +3,6 @@
 import math
 import os
 import tempfile
-import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -42,6 +41,8 @@ from poch_conformance.spec.rules import spec_rules
 DEFAULT_FAILURES = "poch-failures"
 LEFT_OUT = "left out by --only or --skip"
 
+_TO_LEARN_HABITS = 1000  # requests; sending ahead comes to its full pace only then
+
 
 def run_check(
     connect: Connect,
@@ -51,9 +52,11 @@ def run_check(
     rewrite: bool = False,
     say: Say = lambda _: None,
 ) -> Result:
-    """`rewrite` makes the baseline list exactly this run's failures. `say` tells of long waits."""
+    """`rewrite` makes the baseline list exactly this run's failures. `say` is told any news."""
     if not rewrite:
         return _run(connect, settings, progress, say, rewrite=False)
+    if settings.exitfirst:
+        raise InputError("--write-baseline needs all the failures, so it cannot go with -x.")
     path = settings.baseline
     if path is None or path == "-":
         raise InputError("--write-baseline needs a file: add --baseline poch-baseline.toml.")
@@ -66,7 +69,7 @@ def run_check(
 def _run(
     connect: Connect, settings: Settings, progress: Progress | None, say: Say, *, rewrite: bool
 ) -> Result:
-    laws, started = settings.properties, time.monotonic()
+    laws = settings.properties
     counted = selected(settings.only, settings.skip, laws.files)
     entries = _entries(settings.baseline, laws.files, rewrite=rewrite)
     if settings.failures is not None:
@@ -81,14 +84,15 @@ def _run(
     replays = [each for each in replayed if not (rewrite and each.has_changed)]
     known = [each.fault for each in replays if each.entry.stands]
     notes, asked_for_jobs = list[str](), settings.jobs > 1
-    if asked_for_jobs and (why := why_one_job(settings.address, settings.rules)):
+    if asked_for_jobs and (why := _why_one_job(settings)):
         notes.append(f"One job was used, not {settings.jobs}: {why}")
         settings = attrs.evolve(settings, jobs=1)
     link, plan = connect(), _plan(settings, {*spec_rules(), *laws.files} - wanted)
     try:
         workload = _workload(plan, link, advise_jobs=bool(plan.address) and not asked_for_jobs)
-        with forecasting(lambda: link.sent * plan.jobs, workload, say, started):
-            result = check_link(link, attrs.evolve(plan, known=known, records=rewrite), progress)
+        with forecasting(lambda: link.sent * plan.jobs, workload, say) as announce:
+            plan = attrs.evolve(plan, known=known, records=rewrite, announce=announce)
+            result = check_link(link, plan, progress)
     finally:
         with suppress(KeyboardInterrupt):  # it only cuts short the wait for the adapter to exit
             link.close()
@@ -108,6 +112,12 @@ def _run(
     objections = dict(objections_to_entries(result, replays))
     objections |= _unreached(result) if settings.require_reached and not result.shortfall else {}
     return _save_new(decided(attrs.evolve(result, objections=objections)), settings)
+
+
+def _why_one_job(settings: Settings) -> str | None:
+    if settings.exitfirst:
+        return "-x could not stop the others."
+    return why_one_job(settings.address, settings.rules)
 
 
 def _replayed(
@@ -135,6 +145,7 @@ def _plan(settings: Settings, unshrunk: Collection[str]) -> Plan:
         address=settings.address,
         laws=settings.properties,
         search=settings.search,
+        exit_first=settings.exitfirst,
     )
 
 
@@ -146,7 +157,8 @@ def _workload(plan: Plan, link: Link, *, advise_jobs: bool) -> Workload:
     if advise_jobs:
         advice += "; --jobs N shares it among N adapters, if each has a game of its own"
     requests = plan.requests or (math.inf if plan.seconds else DEFAULT_REQUESTS)
-    return Workload(requests, plan.seconds or math.inf, rule_sets, f"{advice}.")
+    warm_up = _TO_LEARN_HABITS if link.takes_ahead else 0
+    return Workload(requests, plan.seconds or math.inf, rule_sets, f"{advice}.", warm_up)
 
 
 def _how_to_repeat(settings: Settings) -> Iterator[str]:

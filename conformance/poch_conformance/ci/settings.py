@@ -55,6 +55,7 @@ class Settings:
     only: tuple[str, ...] = ()
     skip: tuple[str, ...] = ()
     require_reached: bool = False
+    exitfirst: bool = False
     baseline: str | None = None
     json: str | None = None
     junit: str | None = None
@@ -282,6 +283,7 @@ _READERS: dict[str, Callable[[object, Path], object]] = {
     "only": _rule_names,
     "skip": _rule_names,
     "require_reached": _switch,
+    "exitfirst": _switch,
     "baseline": _path,
     **dict.fromkeys(REPORTS, _path),
 }

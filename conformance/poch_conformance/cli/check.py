@@ -51,6 +51,8 @@ def _add_verdict_flags(parser: argparse.ArgumentParser) -> None:
         action=argparse.BooleanOptionalAction,
         help="fail if a rule that applies was not reached",
     )
+    about = "stop at the first failure that is not known, and shrink and save it"
+    add("-x", "--exitfirst", action="store_true", default=None, help=about)
     add("--baseline", metavar="FILE", help="the known failures, which do not fail the run")
     add("--write-baseline", action="store_true", help="make FILE list this run's failures")
 

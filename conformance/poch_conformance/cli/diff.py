@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     from poch_conformance.diff.compare import REQUESTS, compare, side_of
     from poch_conformance.diff.output import comparison_json, print_comparison
     from poch_conformance.protocol.address import Address
-    from poch_conformance.report.progress import Workload, forecasting
+    from poch_conformance.report.progress import forecasting
 
     named = [_side(word, _source(word), args) for word in args.sides]
     named += [_side(None, args.command, args)] if args.command else []
@@ -50,13 +50,10 @@ def run(args: argparse.Namespace) -> int:
             )
             for name, e in named
         )
-        links, work = (
-            (first.subject.link, second.subject.link),
-            Workload(requests, may_end_early=True),
-        )
+        links = first.subject.link, second.subject.link
         with (
             showing_progress(lambda: sum(link.sent for link in links)) as tell,
-            forecasting(lambda: max(link.sent for link in links), work),
+            forecasting(lambda: max(link.sent for link in links)),
         ):
             comparison = compare(first, second, seed, requests, tell)
     try:

@@ -90,7 +90,7 @@ def _identify(args: argparse.Namespace) -> tuple["Identification", int]:
     from poch_conformance.checking.identify_house_rules import add_house_rules_of_engine
     from poch_conformance.ci.engine_settings import ENGINE_KEYS
     from poch_conformance.identify.findings import REQUESTS, identify_engine
-    from poch_conformance.report.progress import Workload, forecasting
+    from poch_conformance.report.progress import forecasting
 
     if args.transcript is not None:
         found = identify_file(args.transcript)
@@ -99,7 +99,7 @@ def _identify(args: argparse.Namespace) -> tuple["Identification", int]:
     with (
         closing(settings_for(args, ENGINE_KEYS).address.connect()) as link,
         showing_progress(lambda: link.sent) as tell,
-        forecasting(lambda: link.sent, Workload(requests, may_end_early=True)),
+        forecasting(lambda: link.sent),
     ):
         found = identify_engine(link, seed, requests, tell)
         found = add_house_rules_of_engine(found, link, requests, tell)

@@ -1,7 +1,7 @@
 """Judges records round by round, and tells them as the steps of a transcript would be told."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import attrs
 from msgspec.structs import replace
@@ -101,7 +101,7 @@ class RecordJudge:
         if course is None:
             self._take_up(start, start, recorded)
             return
-        self._count(course, recorded, dealt_well=not found)
+        met = self._count(course, recorded, dealt_well=not found)
         if self._laws:
             self._judge_laws(course, recorded)
         later, faults = steps[bool(found) :], []
@@ -114,7 +114,7 @@ class RecordJudge:
         else:
             self._game = course.games[-1]
             if not found and not self._in_doubt:
-                self._evidence.agree(passage, [*self._unconfirmed, *_met(course.games)])
+                self._evidence.agree(passage, [*self._unconfirmed, *met])
         yield from ((step, faults if step is later[-1] else []) for step in later)
 
     def _judge_laws(self, course: Course, recorded: RecordedRound) -> None:
@@ -192,20 +192,24 @@ class RecordJudge:
         self._evidence.add(deviation)
         return deviation
 
-    def _count(self, course: Course, recorded: RecordedRound, *, dealt_well: bool) -> None:
+    def _count(self, course: Course, recorded: RecordedRound, *, dealt_well: bool) -> list[str]:
+        """Count what the round's steps confirm, and give all the rules that it meets."""
         games, checks, counted = course.games, self._evidence.checks, 0
         if recorded.deal:
             dealing = [DEAL_RULES[self._rules.deal], turned_rule(games[0]), *pack_rules(games[0])]
             checks.update(["1.6", *["8.2", *dealing] * dealt_well])
             self._unconfirmed |= {"7.9", "7.10", "7.11"} & {e.rule for e in games[0].events}
+        met = [rules_met(*step) for step in pairwise(games)]
         for each, at in zip(recorded.steps, course.places, strict=False):
-            met = _met(games[counted : at + 1])
-            self._unconfirmed.update(rule for rule in met if rule not in _SEEN_IN_MOVES)
-            checks.update(rule for rule in met if rule in _SEEN_IN_MOVES)
-            counted = at
-            if isinstance(each.step, Expect) and each.step.stacks:
+            confirms = isinstance(each.step, Expect) and each.step.stacks
+            if confirms or at == course.places[-1]:
+                since, counted = list(chain(*met[counted:at])), at
+                self._unconfirmed.update({*since} - _SEEN_IN_MOVES)
+                checks.update(filter(_SEEN_IN_MOVES.__contains__, since))
+            if confirms:
                 checks.update(self._unconfirmed)
                 self._unconfirmed = set()
+        return list(chain(*met))
 
     def _take_up(self, start: Game, last: Game, recorded: RecordedRound) -> None:
         """Go on to the next round with the record's stacks, and pools that go with them."""
@@ -227,10 +231,6 @@ class RecordJudge:
 
 def _names_dealer(recorded: RecordedRound) -> bool:
     return any(isinstance(e.step, Expect) and e.step.dealer is not None for e in recorded.steps)
-
-
-def _met(games: list[Game]) -> list[str]:
-    return [rule for step in pairwise(games) for rule in rules_met(*step)]
 
 
 def _ending_with(steps: list[Step], last: Step) -> list[Step]:

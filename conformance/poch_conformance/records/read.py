@@ -4,6 +4,7 @@ import codecs
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -34,6 +35,9 @@ _TELLING_KEY = re.compile(
 _IS_JSON = re.compile(rb'(?:\s|(?:#|//).*)*+(?:\[\s*)?\{|(?s:.*?)^[^#\n]*"steps"\s*:', re.MULTILINE)
 _OF_THE_RULES = ("base", "options", "house_rules")
 _OF_THE_TABLE = ("players", "dealer", "stacks", "pools")
+
+
+_LONGEST_MOVE = 20  # characters, of the usual ones
 
 
 class RecordStep(NamedTuple):
@@ -184,8 +188,9 @@ class _RecordReader:
         """The steps before the first bad one. Every bad one is named."""
         steps, account, is_whole = Spool[RecordStep](), self._account, True
         for number, (line, written) in enumerate(text.steps, 1):
+            read = _recurring_step if len(written) < _LONGEST_MOVE else _step
             try:
-                step = read_step(_value(written, is_json=self._is_json), players)
+                step = read(written, self._is_json, players)
             except (Malformed, ValueError, TypeError, msgspec.ValidationError) as error:
                 cause = f"step {number}, {printable(written, 80)}: {printable(str(error), 300)}"
                 if is_whole and number < len(text.steps):
@@ -198,6 +203,13 @@ class _RecordReader:
                 else:
                     account.leave_more(1)
         return steps
+
+
+def _step(written: str, is_json: bool, players: int) -> ExampleStep:
+    return read_step(_value(written, is_json=is_json), players)
+
+
+_recurring_step = lru_cache(4096)(_step)  # a file has only so many different moves
 
 
 def _without_place(message: str, path: FilePath) -> tuple[int, str]:

@@ -1,13 +1,12 @@
 """How far a long run has come, as a line on a terminal, and how long it will take, anywhere."""
 
-import math
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 import attrs
 
@@ -24,9 +23,17 @@ _SECONDS_BETWEEN_DRAWS = 0.1
 
 # In seconds.
 _FIRST_LOOK = 6.0  # from the start of the run
-_LEAST_SAMPLE = 2.0
-_BETWEEN_FORECASTS = 300.0  # some CI servers end a job that is silent for ten minutes
+_BETWEEN_SAMPLES = 1.0
+_BETWEEN_WORDS = 300.0  # some CI servers end a job that is silent for ten minutes
 _LONG_RUN = 60
+
+_LEAST_REQUESTS = 10
+_STEADY = 1.3  # the most that the pace may change from one half of the time to the other
+
+
+class Sample(NamedTuple):
+    seconds: float
+    requests: int
 
 
 @contextmanager
@@ -75,49 +82,72 @@ class Workload:
     """A run of `parts`, each of which ends after so many requests or so many seconds.
 
     `advice` says how to shorten it. Its {requests} and {seconds} are a part's share of a minute.
+    The first `warm_up` requests say nothing of the pace.
     """
 
     requests: float
-    seconds: float = math.inf
-    parts: int = 1
-    advice: str = "--requests {requests} would end it in about a minute."
-    may_end_early: bool = False
+    seconds: float
+    parts: int
+    advice: str
+    warm_up: int = 0
 
-    def forecast(self, done: int, elapsed: float) -> str | None:
-        """What to tell a person who waits; None unless that will be for long."""
-        rate = max(done, 1) / elapsed
-        left = self.parts * min(self.requests / rate, self.seconds) - elapsed
-        if left <= _LONG_RUN:
+    def forecast(self, samples: Sequence[Sample]) -> str | None:
+        """What to tell a person who waits; None unless the pace is steady and the wait is long."""
+        samples = [each for each in samples if each.requests >= self.warm_up]
+        if len(samples) < 3 or samples[-1].requests - samples[0].requests < _LEAST_REQUESTS:
+            return None
+        first, middle, now = samples[0], samples[len(samples) // 2], samples[-1]
+        earlier, rate = _pace(first, middle), _pace(middle, now)
+        if not earlier / _STEADY <= rate <= earlier * _STEADY:
+            return None
+        by_requests = (self.parts * self.requests - now.requests) / rate
+        if (left := min(by_requests, self.parts * self.seconds - now.seconds)) <= _LONG_RUN:
             return None
         seconds = max(1, _LONG_RUN // self.parts)
         advice = self.advice.format(requests=max(20, _rounded(rate * seconds)), seconds=seconds)
         pace = f"{_rounded(rate):,}" if rate >= 10 else f"{rate:.2g}"
-        takes = "may take up to" if self.may_end_early else "will take about"
-        return f"at {pace} requests a second, this run {takes} {_duration(left)} more. {advice}"
+        return (
+            f"at {pace} requests a second, this run will take about {_duration(left)} more,"
+            f" if it finds no fault. {advice}"
+        )
+
+
+def _pace(before: Sample, after: Sample) -> float:
+    return (after.requests - before.requests) / (after.seconds - before.seconds)
 
 
 @contextmanager
 def forecasting(
-    sent: Callable[[], int], work: Workload, say: Say = announce, since: float | None = None
-) -> Iterator[None]:
-    """Watch `sent`, and `say` how long the run will take. `since` is when it began, if earlier.
+    sent: Callable[[], int], work: Workload | None = None, say: Say = announce
+) -> Iterator[Say]:
+    """Watch `sent`, and `say` how long the `work` will take, or else only that the run goes on.
 
-    A thread does this, since a slow engine may be minutes over one game.
+    It gives a function to tell of a failure with. After one, nobody knows how long the rest takes.
+    A thread does the watching, since a slow engine may be minutes over one game.
     """
-    over, first, start = Event(), sent(), time.monotonic()
+    over, has_failed, first, start = Event(), Event(), sent(), time.monotonic()
 
     def watch() -> None:
-        pause = max(_LEAST_SAMPLE, (since or start) + _FIRST_LOOK - start)
-        while not over.wait(pause):
-            pause = _LEAST_SAMPLE
-            if text := work.forecast(sent() - first, max(time.monotonic() - start, 0.001)):
+        samples, next_forecast, next_word = [Sample(0, 0)], _FIRST_LOOK, _LONG_RUN * 1.0
+        while not over.wait(_BETWEEN_SAMPLES):
+            samples.append(now := Sample(time.monotonic() - start, sent() - first))
+            is_due = now.seconds >= next_forecast and not has_failed.is_set()
+            if work and is_due and (text := work.forecast(samples)):
+                next_forecast = now.seconds + _BETWEEN_WORDS
+                next_word = next_forecast + 2 * _BETWEEN_SAMPLES
                 say(text)
-                pause = _BETWEEN_FORECASTS
+            elif now.seconds >= next_word:
+                next_word = now.seconds + _BETWEEN_WORDS
+                say(f"still at work, after {count(now.requests, 'request')}.")
+
+    def tell(failure: str) -> None:
+        has_failed.set()
+        say(failure)
 
     watcher = Thread(target=watch, daemon=True)
     watcher.start()
     try:
-        yield
+        yield tell
     finally:
         over.set()
         with suppress(KeyboardInterrupt):  # the run is over, and its result must not be lost
