@@ -28,7 +28,7 @@ from support.witness import play_witness
 TEXT = (spec_folder() / FILE).read_text(encoding="utf-8")
 ENTRIES = list(load_register().values())
 OPEN = [entry for entry in ENTRIES if entry.option]
-STATUSES = {"settled": "settled", "convention": "by convention"}
+BASE_SOURCES = ("the boxed rulebook", "Mailander", "pagat.com")
 
 ENTRY = """\
 ## A group
@@ -45,6 +45,7 @@ The question.
   - (b) No. As in pagat.com. Option `ties = split`.
   - (c) Both. House rules `odd-chips-stay`, `tied-pot-stays`.
   - (d) Neither. Not playable (`odd-chips-vanish`): chips are lost.
+  - (e) Now and then. A reading of your own: `sometimes.py` plays it.
 - Ruling: Yes.
 - Status: Open: `ties`.
 - Rules: [4.9](4-ranking.md#49), [4.10](4-ranking.md#410)
@@ -85,6 +86,7 @@ def test_an_entry_is_read_whole():
         ("b", "pagat.com", "option", ("ties = split",)),
         ("c", None, "house rule", ("odd-chips-stay", "tied-pot-stays")),
         ("d", None, "not playable", ("odd-chips-vanish",)),
+        ("e", None, "own", ()),
     ]
     assert (entry.option, entry.rules) == ("ties", ("4.9", "4.10"))
     assert entry.evidence.endswith("```")
@@ -101,12 +103,14 @@ def test_an_entry_is_read_whole():
         ("- Ruling: Yes.\n", "", "A1 has no Ruling line"),
         ("- Ruling", "- Verdict", "unknown line 'Verdict'"),
         ("Open: `ties`.", "Undecided.", "expected the status"),
+        ("Open: `ties`.", "Departs.", "needs both a Departs line and a status"),
+        ("- Status", "- Departs: From pagat.com.\n- Status", "needs both a Departs line"),
         (" The ruling.", "", r"A1: expected \(a\), and the way to play it"),
         ("(c)", "(e)", r"expected \(c\)"),
         (": chips are lost.", ".", r"expected \(d\)"),
         ("- Readings:", "- Readings: Yes or no.", "a list of two readings"),
         ("toml witness", "toml", "malformed witness fence"),
-        ("ruling = { stacks = [50, 50] }\n", "", ":19: .* two readings or more"),
+        ("ruling = { stacks = [50, 50] }\n", "", ":20: .* two readings or more"),
         ("{ stacks", "{ stack", "unknown key 'stack'"),
         ("refused = true", "refused = 1", "Expected `bool"),
         ("players = 2", "seats = 2", "unknown key 'seats'"),
@@ -127,12 +131,7 @@ def test_a_wrong_outcome_is_not_confirmed():
 def test_the_ids_have_no_gap_and_the_index_lists_each_entry_as_it_is():
     assert set(load_register()) == {f"A{number + 1}" for number in range(len(ENTRIES))}
     assert re.findall(r"^\| \[(A\d+)\]\(#a\d+\) \| (.+) \| (.+) \|$", TEXT, re.MULTILINE) == [
-        (
-            entry.id,
-            entry.title,
-            (f"open: `{entry.option}`" if entry.option else STATUSES[entry.status])
-            + "; departs" * ("Departs" in entry.fields),
-        )
+        (entry.id, entry.title, entry.fields["Status"].lower().removesuffix("."))
         for entry in ENTRIES
     ]
 
@@ -162,9 +161,20 @@ def test_a_witness_plays_only_readings_of_the_register(entry):
 
 def test_a_departure_names_the_reading_that_follows_the_source():
     departing = [entry for entry in ENTRIES if "Departs" in entry.fields]
-    only_in_what_is_seen = ["A78"]
-    unnamed = [e.id for e in departing if not any(reading.source for reading in e.readings)]
-    assert unnamed == only_in_what_is_seen
+    assert [e.id for e in departing if not any(reading.source for reading in e.readings)] == []
+
+
+@by_id([entry for entry in ENTRIES if entry.status in ("settled", "convention")])
+def test_an_entry_that_claims_no_rival_has_none_in_a_source_and_calls_none_fair(entry):
+    assert [each.letter for each in entry.readings if each.source and each.way != "ruling"] == []
+    assert not re.search(r"\bfair", entry.fields["Ruling"])
+
+
+@by_id([entry for entry in ENTRIES if entry.status == "departs"])
+def test_the_rule_that_a_faithful_engine_fails_says_that_it_departs(entry):
+    ids = [name for each in entry.readings if each.source in BASE_SOURCES for name in each.names]
+    rules = {known_misreadings()[name].rule for name in filter(is_declarable, ids)}
+    assert [number for number in rules if not spec_rules()[number].departs] == []
 
 
 def test_rules_and_entries_link_to_each_other():

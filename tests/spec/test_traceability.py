@@ -7,6 +7,7 @@ import pytest
 
 import poch_conformance
 from poch_conformance.diagnosis.repairs import DECISIONS
+from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.options.records import RECORDS, values_of
 from poch_conformance.properties.built_in import LAWS, PROPERTIES
 from poch_conformance.properties.ranking import related
@@ -101,6 +102,10 @@ def test_the_table_of_options_gives_the_bases_values(option):
     assert cells[3:6] == values
 
 
+def tables_of_named_rule_sets():
+    return [each for each in RULES["1.15"].text.split("\n\n") if each.startswith("|")]
+
+
 def test_the_table_of_named_rule_sets_is_the_suites():
     def row(named):
         options = named.table.get("options", {})
@@ -108,9 +113,21 @@ def test_the_table_of_named_rule_sets_is_the_suites():
         changes = [*settings, *named.table.get("house_rules", ())]
         return [", ".join(named.names), named.about, named.table["base"], ", ".join(changes)]
 
-    assert table_rows(RULES["1.15"].text)[1:] == list(map(row, NAMED))
+    assert table_rows(tables_of_named_rule_sets()[0])[1:] == list(map(row, NAMED))
 
 
 def test_the_literal_rule_set_has_only_the_boxed_rulebooks_own_readings():
     ids = read_rule_set("boxed-to-the-letter").house_rules
     assert {reading_note(name).literal_source for name in ids} == {"the boxed rulebook"}
+
+
+def test_every_departure_from_the_boxed_rulebook_is_listed_as_followed_or_not():
+    followed, left = (
+        {number for row in table_rows(table)[1:] for number in row[0].split(", ")}
+        for table in tables_of_named_rule_sets()[1:]
+    )
+    ids = read_rule_set("boxed-to-the-letter").house_rules
+    played = {known_misreadings()[name].rule for name in ids}
+    assert played == followed - {"1.6"}  # only 2.2 shows the order of the pools
+    assert not followed & left
+    assert followed | left == {n for n, rule in RULES.items() if "rulebook" in (rule.departs or "")}

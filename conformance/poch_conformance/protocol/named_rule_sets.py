@@ -18,6 +18,7 @@ def _variation(number: int, name: str, about: str, *, first: bool = True, **opti
     return Named(names, about, {"base": "historic", "options": options})
 
 
+# Stored files name this rule set, so it can take no more of the rulebook's words. 1.15 lists those.
 _TO_THE_LETTER = [
     "short-ante-follows-the-printed-board",
     "call-matches-the-opening-bet",
@@ -52,7 +53,7 @@ NAMED = (
     _variation(10, "cluny-board", "the Cluny board, with nine pools in a ring", board="cluny"),
     Named(
         ("boxed-to-the-letter",),
-        "The boxed rulebook, taken at its word wherever that can be played",
+        "The boxed game, nearer to its rulebook's words on four points, though not on all",
         {"base": "boxed", "house_rules": _TO_THE_LETTER},
     ),
     Named(

@@ -21,21 +21,33 @@ _GROUP_HEADING = re.compile(r"^## ", re.MULTILINE)
 _FIELD_LIST = re.compile(r"^- \w+:\s.*(?:\n(?:- |  ).*)*", re.MULTILINE)
 _FIELD = re.compile(r"^- (\w+):(.*(?:\n  .*)*)", re.MULTILINE)
 _WITNESS = re.compile(r"^```toml witness\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-_STATUS = re.compile(r"Settled\.|By convention\.|Open: `(\w+)`\.")
+_OPEN = re.compile(r"Open: `(\w+)`(?:; departs)?\.")
 _READING = re.compile(
     r"\((?P<letter>[a-z])\) (?P<text>.+?\.)(?: As in (?P<source>[^`]+?)\.)? (?:"
     r"(?P<ruling>The ruling|Plays as the ruling)"
     r"|Option (?P<option>`\w+ = [\w-]+`(?:, `\w+ = [\w-]+`)*)"
     r"|House rules? (?P<house>`[\w-]+`(?:, `[\w-]+`)*)"
+    r"|(?P<own>A reading of your own): .+"
     r"|Not playable(?: \((?P<unplayable>`[\w-]+`)\))?: .+"
     r")\."
 )
 _REQUIRED = ("Readings", "Ruling", "Status", "Rules")
 _OPTIONAL = (*SOURCES, "Departs", "Engines")
 
-EntryStatus = Literal["open", "settled", "convention"]
-Way = Literal["ruling", "option", "house rule", "not playable"]
-_WAYS: dict[str, Way] = {"ruling": "ruling", "option": "option", "house": "house rule"}
+EntryStatus = Literal["open", "departs", "judgement", "convention", "settled"]
+_STATUSES: dict[str, EntryStatus] = {
+    "Departs.": "departs",
+    "By judgement.": "judgement",
+    "By convention.": "convention",
+    "Settled.": "settled",
+}
+Way = Literal["ruling", "option", "house rule", "own", "not playable"]
+_WAYS: dict[str, Way] = {
+    "ruling": "ruling",
+    "option": "option",
+    "house": "house rule",
+    "own": "own",
+}
 
 
 @attrs.frozen
@@ -152,9 +164,13 @@ def _parse_entry(markdown: str, line: int) -> Entry:
         raise SpecError(FILE, line, f"{heading[1]} has the unknown line {min(unknown)!r}")
     if missing := [name for name in _REQUIRED if name not in fields]:
         raise SpecError(FILE, line, f"{heading[1]} has no {missing[0]} line")
-    if (status := _STATUS.fullmatch(fields["Status"])) is None:
-        wanted = "'Settled.', 'By convention.' or 'Open: `option`.'"
-        raise SpecError(FILE, line, f"expected the status {wanted}")
+    status, opened = fields["Status"], _OPEN.fullmatch(fields["Status"])
+    if not opened and status not in _STATUSES:
+        wanted = ", ".join(map(repr, _STATUSES))
+        raise SpecError(FILE, line, f"expected the status {wanted} or 'Open: `option`.'")
+    if ("Departs" in fields) != ("departs" in status.lower()):
+        problem = "needs both a Departs line and a status that says so, or neither"
+        raise SpecError(FILE, line, f"{heading[1]} {problem}")
     witnesses = tuple(
         _parse_witness(heading[1], match[1], line + markdown.count("\n", 0, match.start()))
         for match in _WITNESS.finditer(markdown)
@@ -168,8 +184,8 @@ def _parse_entry(markdown: str, line: int) -> Entry:
         question=markdown[heading.end() : listed.start()].strip(),
         fields=fields,
         readings=_parse_readings(heading[1], written["Readings"], line),
-        status="open" if status[1] else "settled" if status[0] == "Settled." else "convention",
-        option=status[1],
+        status="open" if opened else _STATUSES[status],
+        option=opened[1] if opened else None,
         rules=tuple(re.findall(r"\[(\d+\.\d+)\]", fields["Rules"])),
         evidence=markdown[listed.end() :].strip(),
         witnesses=witnesses,
