@@ -243,6 +243,12 @@ def rules_to_toml(rules: RuleSet) -> str:
     return "\n".join(lines) + "\n"
 
 
+def named_like(rules: RuleSet) -> str | None:
+    """The name of the base or the named rule set (1.15) that is exactly this one, if any."""
+    names = (name for name in (*BASES, *BY_NAME) if rules_from_json({"base": name}) == rules)
+    return next(names, None)
+
+
 def describe(rules: RuleSet) -> str:
     """Name a rule set in one line: `modern with ties = "split", rounds = 5`."""
     parts = [", ".join(_option_lines(rules)), house_rules_text(house_rules_in(rules))]

@@ -27,7 +27,7 @@ from poch_conformance.report.happened import games_played, moves_in
 from poch_conformance.report.last_rounds import ToldRound, last_rounds, twin_of
 from poch_conformance.report.lead_up import lead_up
 from poch_conformance.report.parting_words import contrast
-from poch_conformance.report.reading_notes import ReadingNote, note_on
+from poch_conformance.report.reading_notes import reading_lines
 from poch_conformance.report.story import (
     Story,
     answered,
@@ -49,11 +49,6 @@ _MOVES_SHOWN = 24
 _PAIRS_SHOWN = 4
 _LINES_DUE_SHOWN = 12
 _LONGEST_TEXT = 2000
-_STATUS_TEXTS = {
-    "open": "Careful readers differ on this.",
-    "settled": "The spec has settled on another reading.",
-    "convention": "No source decides this; the spec's ruling is a convention.",
-}
 
 
 class RankedPair(NamedTuple):
@@ -263,8 +258,8 @@ class Case:
             unplayed = f"{failure.unplayed} is declared, but the engine plays the spec's own rule."
             yield "house rule", [Line(unplayed)]
         yield from self._own_reading_facts()
-        if note := note_on(failure):
-            yield "reading", [Line(each) for each in _reading_lines(note)]
+        if reading := reading_lines(failure):
+            yield "reading", [Line(each) for each in reading]
         if failure.candidates:
             yield "or else", [Line(rule_heading(number)) for number in failure.candidates]
         where = [f"line {failure.line}"] if failure.line else []
@@ -325,13 +320,6 @@ def _behaviour_facts(does: Behaviour) -> Iterator[Fact]:
         yield "- the engine", [Line(safe(row.engine))]
     if does.always:
         yield "pattern", [Line(f"Every wrong reply that was kept came {listed(does.always)}.")]
-
-
-def _reading_lines(note: ReadingNote) -> Iterator[str]:
-    yield f"{note.entry} {note.title} {_STATUS_TEXTS[note.status]}"
-    if note.literal_source:
-        yield f"The engine follows the words of {note.literal_source}."
-    yield f"See `poch explain {note.entry}`."
 
 
 def _round_before(told: ToldRound) -> list[Line]:

@@ -6,7 +6,7 @@ from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import house_rules_in
 from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.protocol.account import in_words, unjudged_lines
-from poch_conformance.protocol.rulesets import describe, house_rules_text, rules_to_toml
+from poch_conformance.protocol.rulesets import describe, house_rules_text, named_like, rules_to_toml
 from poch_conformance.protocol.seeds import seed_versions
 from poch_conformance.referee.result import Closest, Result, Status
 from poch_conformance.report.words import count, rule_ranges
@@ -96,7 +96,9 @@ def law_lines(result: Result) -> dict[str, str]:
 
 
 def closest_heading(closest: Closest) -> str:
-    return f"The closest rule set, when asked for {describe(closest.asked)}"
+    asked, name = named_like(closest.asked) or describe(closest.asked), named_like(closest.rules)
+    heading = f"The closest rule set, when asked for {asked}"
+    return f"{heading}, is {name}" if name and name != asked else heading
 
 
 def closest_file(closest: Closest) -> str:
