@@ -33,7 +33,7 @@ from poch_ref import RuleSet
 
 DEFAULT_REQUESTS = 50_000
 LONG_REQUESTS = 1_000_000
-EXITED = "-x ended the search at the first failure"
+EXITED = "-x ended the search at the first failure. A whole check blames more surely."
 
 _KEPT_FOR_SHRINKING = 0.08
 _MOST_FOR_SHRINKING = 20_000
@@ -125,7 +125,7 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
                 return check_link(link, attrs.evolve(plan, seed=seed, exit_first=False), progress)
             survey.stopped = survey.stopped or EXITED
         spent, label = link.sent, f"{describe(rules)}: " if len(rule_sets) > 1 else ""
-        notes += [label + note for note in notes_on(survey, long=task.long)]
+        notes += [type(note)(label + note) for note in notes_on(survey, long=task.long)]
         if survey.interrupted or (plan.exit_first and _has_new(found[rules], plan)):
             break
     result = _result(link.hello, plan, found, notes)

@@ -33,7 +33,7 @@ from poch_conformance.privacy import peeking
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
 from poch_conformance.referee.referee import Referee
-from poch_conformance.referee.result import Closest, Failure, RuleResult, Step, ToRecord
+from poch_conformance.referee.result import Closest, Failure, RuleResult, Statistic, Step, ToRecord
 from poch_conformance.report.failures import as_asked
 from poch_conformance.spec.rules import rule_order
 from poch_ref import RuleSet
@@ -207,7 +207,7 @@ def _with_shuffle(failures: list[Failure], task: Task, survey: Survey) -> list[F
 def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:
     """What the search could and could not have shown."""
     if (share := survey.sample.sensitivity()) is not None:
-        yield (
+        yield Statistic(
             f"{survey.sample.size:,} shuffled deals were tested, with a false-alarm chance under"
             f" {FALSE_ALARM:g}. A card that comes to the eldest about {share:.0%} too often would"
             " show, and so would a smaller bias of many cards."
@@ -215,7 +215,7 @@ def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:
     if own := survey.own_seats.note_for_report():
         yield own
     if pairs := survey.privacy.peeks.pairs.total():
-        yield (
+        yield Statistic(
             f"In {pairs:,} pairs of twin games, the computer players were tested for using hidden"
             f" cards (2.13), with a false-alarm chance under {peeking.FALSE_ALARM:g}."
         )

@@ -19,8 +19,9 @@ from poch_conformance.checking.search import (
     requests_to_play_again,
 )
 from poch_conformance.checking.several_options import fitting_options
-from poch_conformance.checking.survey import Survey, Task
+from poch_conformance.checking.survey import Carried, Survey, Task
 from poch_conformance.diagnosis.inquiry import Inquiry
+from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.link import Link
 from poch_conformance.referee.evidence import Evidence
 
@@ -91,6 +92,8 @@ def try_the_last_guesses(link: Link, task: Task, inquiry: Inquiry, limit: int) -
             return
         part = attrs.evolve(task, played=inquiry.played, rivals=rivals, to_split=rivals)
         part = attrs.evolve(part, requests=limit - link.sent, to_repeat=inquiry.games_explained())
+        only_rivals = Carried(excluded={*known_misreadings()})
+        part = attrs.evolve(part, carried=only_rivals, exit_first=False)
         survey = Search(link, part).run(SPLITTERS)
         if survey.interrupted:
             raise KeyboardInterrupt

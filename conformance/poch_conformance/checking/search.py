@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, cycle, islice
 from random import Random
 
@@ -21,7 +22,6 @@ from poch_conformance.generate.scenarios import Scenario, Situation
 from poch_conformance.generate.showdowns import RANKING_THEMES, rank_request, under_another_trump
 from poch_conformance.generate.situations import ENDLESS_BETTING, directed_situations, endless_game
 from poch_conformance.generate.spec_examples import example_scripts
-from poch_conformance.hypothesis_tests.in_check import hand_order_batches, machine_batches
 from poch_conformance.live.ahead import AheadSession
 from poch_conformance.live.driver import CheckDriver
 from poch_conformance.live.other_rule_sets import other_openings, play_unjudged
@@ -37,6 +37,7 @@ from poch_conformance.protocol.link import GameLost, Link, LinkDown
 from poch_conformance.protocol.messages import Exchange, State
 from poch_conformance.protocol.valid_deals import deal_faults
 from poch_conformance.referee.evidence import Deviation, Evidence
+from poch_conformance.referee.passages import Passage
 from poch_conformance.referee.result import GIVEN, MACHINE, Failure
 
 EXAMPLES = "the spec's examples"
@@ -58,7 +59,8 @@ Activity = tuple[str, float, Iterator[None]]
 _Rows = Callable[[Sequence[int], Random], Iterator[Sequence[Scenario]]]
 
 _DONE = object()
-_LATE = {LONG_BETTING: 0.05, LONG_GAME: 0.3}  # costly, so they wait for this part of the budget
+# These are costly to begin, so they wait for this part of the budget.
+_LATE = {MACHINE: 0.08, GIVEN: 0.08, LONG_BETTING: 0.05, LONG_GAME: 0.3}
 _LEAST_FOR_LENGTH = 8000  # requests
 _ALL_SHARES = 130  # roughly
 _OF_PRIVACY = (TWINS, PEEKS)  # these go by what the replies say, so they cannot be sent ahead
@@ -104,7 +106,9 @@ class Search:
         self._survey = Survey(self._session.evidence)
         self._survey.evidence.backlog = deque()
         self._exclusions = Exclusions(rules, task.carried.excluded, task.rivals)
-        self._survey.evidence.watch = self._exclusions.take
+        self._unwatched = list[Passage]()  # they matter only to a run that may pass
+        take = self._unwatched.append if task.exit_first else self._exclusions.take
+        self._survey.evidence.watch = take
         self._spent = dict(task.carried.spent)
         self._previous: Exchange | None = None
         self._last_round: tuple[msg.Dealt, list[str]] | None = None  # its deal, and cards played
@@ -128,6 +132,8 @@ class Search:
             survey.stopped, survey.interrupted = "interrupted", True
         self._session.abandon()
         self._session.referee.finish()
+        for passage in () if survey.exited or survey.interrupted else self._unwatched:
+            self._exclusions.take(passage)
         survey.evidence.watch = survey.evidence.backlog = None
         survey.carried = Carried(self._spent, self._driver.fatal, self._exclusions.found)
         survey.unseated = sizes.difference(self._session.sizes)
@@ -214,16 +220,18 @@ class Search:
         self._kept = kept
 
     def _hypothesis_activities(self) -> Iterator[Activity]:
-        def counter(name: str) -> Callable[[], None]:
-            return lambda: self._survey.cases.update([name])
-
-        yield MACHINE, 8, machine_batches(self._driver, self._random(MACHINE), counter(MACHINE))
+        yield MACHINE, 8, self._draw(MACHINE)
         if "rank" in self._session.can:
-            yield (
-                GIVEN,
-                0.08,
-                hand_order_batches(self._session, self._random(GIVEN), counter(GIVEN)),
-            )
+            yield GIVEN, 0.08, self._draw(GIVEN)
+
+    def _draw(self, name: str) -> Iterator[None]:
+        from poch_conformance.hypothesis_tests import in_check  # Hypothesis is slow to import
+
+        count, random = partial(self._survey.cases.update, [name]), self._random(name)
+        if name == MACHINE:
+            yield from in_check.machine_batches(self._driver, random, count)
+        else:
+            yield from in_check.hand_order_batches(self._session, random, count)
 
     def _directed_activities(self) -> Iterator[Activity]:
         session, task = self._session, self._task

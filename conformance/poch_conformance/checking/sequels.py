@@ -63,8 +63,8 @@ class Sequels:
             yield (
                 log_chance,
                 message,
-                "more so than 50% of fair deals",
-                f"than {share:.0%}, in {deals} deals",
+                "that it happens more than in a fair shuffle half of the time",
+                f"{share:.0%} of the time, in {deals} deals",
             )
 
 

@@ -1,7 +1,7 @@
 """For tests in a user's pytest file: the settings, the adapter, and an outcome for each rule."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -21,7 +21,13 @@ from poch_conformance.referee.result import Result
 from poch_conformance.referee.verdict import INTERRUPTED, unjudged
 from poch_conformance.report.case import safe
 from poch_conformance.report.progress import Say
-from poch_conformance.report.summary import STATUS_WORDS, not_judged, run_facts
+from poch_conformance.report.summary import (
+    STATUS_WORDS,
+    closest_file,
+    closest_heading,
+    not_judged,
+    run_facts,
+)
 from poch_conformance.report.terminal import failure_text
 from poch_conformance.text import did_you_mean
 
@@ -114,6 +120,17 @@ def _made(factory: Any) -> Any:
         raise InputError(f"The adapter could not be made: {error!r}") from error
 
 
+def _about_the_run(result: Result, *, in_full: bool) -> Iterator[str]:
+    """Any failing test has the seed, since it may be run alone. Only the first has the rest."""
+    for closest in result.closest if in_full else ():
+        if closest.rules != closest.asked:
+            yield f"{closest_heading(closest)}\n{closest_file(closest)}"
+    yield from (f"not judged: {line}" for line in not_judged(result) if in_full)
+    for label, values in run_facts(result).items():
+        if in_full or label == "seed":
+            yield f"{label}: {'; '.join(values)}"
+
+
 def _outcome(result: Result, rule: str, command: Sequence[str]) -> list[str]:
     outcome = result.rules[rule]
     if idle := [each for each in result.unjudged if each.law == rule]:
@@ -128,9 +145,8 @@ def _outcome(result: Result, rule: str, command: Sequence[str]) -> list[str]:
     texts = [f"{rule}: {result.objections[rule]}."] if rule in result.objections else []
     texts += [failure_text(each, command) for each in result.new_faults if each.rule == rule]
     if texts:
-        facts = (f"{label}: {'; '.join(values)}" for label, values in run_facts(result).items())
-        left = (f"not judged: {line}" for line in not_judged(result))
-        return ["fail", "\n".join([*texts, *left, *facts])]
+        is_first = all(rule == each.rule for each in result.new_faults[:1])
+        return ["fail", "\n".join([*texts, *_about_the_run(result, in_full=is_first)])]
     if outcome.status == "pass":
         return ["pass", ""]
     return ["skip", f"{STATUS_WORDS[outcome.status]}: {outcome.reason}"]

@@ -24,8 +24,10 @@ _OUTPUTS = {
 
 
 def add_output_flags(parser: argparse.ArgumentParser) -> None:
-    """Add --json, --junit, --html and --badge."""
+    """Add -v, --json, --junit, --html and --badge."""
     group = parser.add_argument_group("reports", "A FILE of - is standard output.")
+    about = "print each failing game in full, every rule's status, and what was played"
+    group.add_argument("-v", "--verbose", action="store_true", help=about)
     for name, purpose in _OUTPUTS.items():
         group.add_argument(f"--{name}", metavar="FILE", help=purpose)
 
@@ -74,7 +76,7 @@ def publish(result: "Result", args: argparse.Namespace, command: Sequence[str] =
 
     try:
         stream = sys.stderr if STANDARD_OUTPUT in _wanted(args).values() else sys.stdout
-        print_result(result, stream, command=command)
+        print_result(result, stream, command=command, verbose=args.verbose)
     finally:  # a closed pipe must not cost the files
         write_reports(result, args, command)
     return result.exit_status

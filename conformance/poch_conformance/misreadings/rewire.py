@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from types import FunctionType
+from functools import lru_cache, partial
+from types import FunctionType, ModuleType
 from typing import Any
 
 import attrs
@@ -86,11 +86,23 @@ def rewire(replacements: Sequence[tuple[Function, Function]]) -> Logic:
     }
     for function, replacement in replacements:
         copies[function] = partial(_copy(replacement, scopes), copies[function])
-    for scope in scopes.values():
-        scope.update({k: _rebound(v, copies) for k, v in scope.items() if not k.startswith("__")})
+    for name, scope in scopes.items():
+        for key in _names_with_functions(sys.modules[name]):
+            scope[key] = _rebound(scope[key], copies)
     entries = attrs.asdict(REFERENCE, filter=lambda _, value: callable(value))
     rewired: dict[str, Any] = {name: copies[entry] for name, entry in entries.items()}
     return Logic(**rewired, replacements=tuple(replacements))
+
+
+@lru_cache(256)
+def _names_with_functions(module: ModuleType) -> list[str]:
+    return [k for k, v in vars(module).items() if not k.startswith("__") and _has_functions(v)]
+
+
+def _has_functions(value: object) -> bool:
+    if isinstance(value, dict | tuple | list):
+        return any(map(_has_functions, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, FunctionType)
 
 
 def _rebound(value: Any, copies: Mapping[Function, Function]) -> Any:

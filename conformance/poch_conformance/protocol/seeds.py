@@ -5,6 +5,6 @@ import platform
 
 def seed_versions() -> dict[str, str]:
     """By name. Neither promises that its random draws stay the same from release to release."""
-    import hypothesis  # slow, but a run with a seed has loaded it already
+    from importlib.metadata import version  # slow to import
 
-    return {"Hypothesis": hypothesis.__version__, "Python": platform.python_version()}
+    return {"Hypothesis": version("hypothesis"), "Python": platform.python_version()}

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import attrs
 
 from poch_conformance.errors import ReadingError
+from poch_conformance.misreadings.catalogue.helpers import at_table
 from poch_conformance.misreadings.played_rules import differences_between, logic_of, own_readings_in
 from poch_conformance.misreadings.rewire import UNPLAYABLE, Logic
 from poch_conformance.protocol import messages as msg
@@ -62,7 +63,7 @@ class Passage:
 
     def _under(self, rules: RuleSet, logic: Logic) -> Self:
         table = logic.make_table(rules, self.points[0].table.players) if self.points else None
-        points = tuple(changed(game, table=table, events=()) for game in self.points)
+        points = tuple(changed(at_table(g, table), events=()) for g in self.points if table)
         return attrs.evolve(self, rules=rules, points=points)
 
     def reach(self, logic: Logic) -> Reach:

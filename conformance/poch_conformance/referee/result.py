@@ -31,6 +31,12 @@ class Step:
     veto: tuple[str, str] | None = None
 
 
+class Statistic(str):
+    """A note that says only how much was tested. The terminal shows it with -v."""
+
+    __slots__ = ()
+
+
 class Row(NamedTuple):
     """A situation, what the rule gives there, and what the engine gave."""
 

@@ -38,7 +38,7 @@ from poch_conformance.report.story import (
     move_made,
     turn_text,
 )
-from poch_conformance.report.words import ENGLISH, cards_text, count, listed, sentence
+from poch_conformance.report.words import ENGLISH, ORDER_WORDS, cards_text, count, listed, sentence
 from poch_conformance.spec.rules import spec_rules
 from poch_conformance.text import printable
 from poch_ref import Game, RuleSet
@@ -80,7 +80,7 @@ class Case:
         self.rule = spec_rules().get(failure.rule)
         self.heading = rule_heading(failure.rule)
         self.place = f"spec/{self.rule.file}:{self.rule.line}" if self.rule else ""
-        self.message = sentence(safe(failure.message))
+        self.message = self.symptom = sentence(safe(failure.message))
         if failure.candidates and not (failure.explanation or failure.option):
             others = count(len(failure.candidates), "other rule")
             self.message += f" The replies do not single out this rule: {others} could be to blame."
@@ -100,7 +100,7 @@ class Case:
             return f"The engine plays the spec's own rule, not the house rule {failure.unplayed}."
         if failure.does and (row := next(iter(failure.does.rows), None)):
             return safe(
-                f"{failure.does.question}: the engine differs. For example, {row.when}."
+                f"The engine differs in {failure.does.question}. For example, {row.when}."
                 f" By the rule: {row.rule}. By the engine: {row.engine}."
             )
         return self.message
@@ -161,7 +161,8 @@ class Case:
             RankedPair(trump, pair, _order(rules, trump, pair), got)
             for pair, got in zip(request.pairs, answers, strict=False)
         ]
-        return ([each for each in every if each.expected != each.got] or every)[:_PAIRS_SHOWN]
+        wrong = [each for each in every if each.expected != each.got]
+        return (wrong if wrong and self.failure.rule[0] != "8" else every)[:_PAIRS_SHOWN]
 
     def game_facts(self) -> Iterator[Fact]:
         """The game up to the last request, in a screenful."""
@@ -170,11 +171,10 @@ class Case:
         request, reply, _ = self.steps[-1].exchange
         if self.comparisons:
             yield "trump", [Line(ENGLISH.suit(self.comparisons[0].trump))]
-            pairs = (map(cards_text, each.hands) for each in self.comparisons)
-            yield "hands", [Line(f"{first}  against  {second}") for first, second in pairs]
+            yield "hands", list(map(self._compared, self.comparisons))
         elif isinstance(request, msg.DealRequest | msg.MoveRequest | msg.ViewRequest):
             for earlier in self.rounds[:-1]:
-                yield "round before", _round_before(earlier)
+                yield "round before", round_before(earlier)
             yield from self._round(self.rounds[-1])
         if self.failure.step:
             yield "recorded", as_recorded(self.steps[-1])[:1]
@@ -184,9 +184,16 @@ class Case:
         if self.illegal_deal:
             yield "new deal", [Line(deal_text(self.illegal_deal))]
         if own := moves_in(self.steps[-1])[isinstance(request, msg.MoveRequest) :]:
-            yield "forced" if self.failure.step else "engine's own", [_move_line(own)]
+            yield "forced" if self.failure.step else "engine's own", [move_line(own)]
         if isinstance(reply, msg.Broken) and reply.raw and reply.raw not in self.failure.message:
             yield "reply", [Line(printable(reply.raw))]
+
+    def _compared(self, pair: RankedPair) -> Line:
+        """Where answers contradict each other, they and the order of the cards are the point."""
+        if not self.failure.rule.startswith("8.") or pair.got is None:
+            return Line("  against  ".join(map(cards_text, pair.hands)))
+        first, second = map(" ".join, pair.hands)
+        return Line(f"the engine says that {first} {ORDER_WORDS[pair.got]} {second}")
 
     def _round(self, last: ToldRound) -> Iterator[Fact]:
         if last.before:
@@ -195,23 +202,23 @@ class Case:
             yield "set-up", _chip_lines(table, last.before)
         request = last.steps[0].exchange.request
         if last.dealt:
-            yield "trump", [Line(_trump(last.dealt.turned, self.rules, last.dealt.dealer))]
+            yield "trump", [Line(trump_text(last.dealt.turned, self.rules, last.dealt.dealer))]
             yield "hands", _hand_lines(last.dealt.hands)
         elif isinstance(request, msg.DealRequest) and request.hands and request.turned:
             yield "supplied", [*_hand_lines(request.hands), Line(f"{request.turned} to be turned")]
         if twin := twin_of(self.failure):
             yield "twin's hands", _hand_lines(twin.hands)
         if moves := [move for step in last.steps[:-1] for move in moves_in(step)]:
-            yield "moves", [_move_line(moves)]
+            yield "moves", [move_line(moves)]
         states = [state for step in last.steps[:-1] if (state := state_in(step.exchange.reply))]
         if states and last.dealt:
             turn = states[-1].turn
             due = turn_text(states[-1]) if turn is None else f"seat {turn} to move"
             yield "by now", _chip_lines(due, states[-1])
 
-    def parting_facts(self) -> Iterator[Fact]:
-        """Expected against got."""
-        due = self.due
+    def parting_facts(self, events: Sequence[Line] | None = None) -> Iterator[Fact]:
+        """Expected against got. `events` may stand in for all that is `due`."""
+        due = self.due if events is None else list(events)
         if len(due) > _LINES_DUE_SHOWN + 1:
             due = _around(self.failure.rule, due)
         expected, got = self._both_sides()
@@ -233,42 +240,54 @@ class Case:
     def advice_facts(self) -> Iterator[Fact]:
         """What may lie behind the failure, and how to see it again."""
         failure = self.failure
-        if before := lead_up(failure, self.rounds):
+        yield from self.background_facts()
+        yield from self.diagnosis_facts()
+        if failure.candidates:
+            yield "or else", [Line(rule_heading(number)) for number in failure.candidates]
+        if failure.count > 1:
+            shown_by = f"{failure.count:,} {'rounds' if failure.step else 'replies'}"
+            yield "seen", [Line(f"{shown_by} show it")]
+        yield from self.replay_facts()
+        yield from self.accepting_facts()
+        if reading := reading_lines(failure):
+            yield "reading", [Line(each) for each in reading]
+
+    def background_facts(self) -> Iterator[Fact]:
+        if before := lead_up(self.failure, self.rounds):
             yield "before that", before
-        if failure.behind:
-            granted = "The game is judged with these other differences of the engine granted:"
-            yield "behind", [Line(granted), *map(Line, failure.behind)]
+        if behind := self.failure.behind:
+            granted = f"The game is judged with these other differences: {', '.join(behind)}"
+            yield "behind", [Line(granted)]
+
+    def diagnosis_facts(self, rows: int | None = None) -> Iterator[Fact]:
+        """What the engine does, with at most so many examples and guesses."""
+        failure = self.failure
         if failure.explanation:
             yield "plays as if", [Line(safe(failure.explanation))]
+        elif failure.option:
+            yield "plays as if", [Line(f"The rule set had {safe(failure.option)}.")]
+        if failure.unplayed:
+            unplayed = f"{failure.unplayed} is declared, but the engine plays the spec's own rule."
+            yield "house rule", [Line(unplayed)]
         if failure.does:
-            yield from _behaviour_facts(failure.does)
+            yield from _behaviour_facts(failure.does, rows)
         if failure.fits:
-            yield "not proved", [Line(safe(each)) for each in failure.fits]
+            more = len(failure.fits) - len(fits := failure.fits[:rows])
+            others = [Line(f"So {'does' if more == 1 else 'do'} {more} more.")] * bool(more)
+            yield "not proved", [*(Line(safe(each)) for each in fits), *others]
+
+    def accepting_facts(self) -> Iterator[Fact]:
+        """How to declare the difference, if it is meant."""
+        failure = self.failure
         if failure.option:
             meant = "If that is meant, put this under [options] in your rule-set file:"
             yield "option", [Line(meant), Line(safe(failure.option))]
         elif failure.house_rule and failure.rule_set:
             ids = house_rules_in(with_declared(failure.rule_set, [failure.house_rule]))
             meant = "If that is meant, put this in your rule-set file, above any [options]:"
-            yield (
-                "house rule",
-                [Line(meant), Line(option_line("house_rules", ids or [failure.house_rule]))],
-            )
-        if failure.unplayed:
-            unplayed = f"{failure.unplayed} is declared, but the engine plays the spec's own rule."
-            yield "house rule", [Line(unplayed)]
+            line = option_line("house_rules", ids or [failure.house_rule])
+            yield "house rule", [Line(meant), Line(line)]
         yield from self._own_reading_facts()
-        if reading := reading_lines(failure):
-            yield "reading", [Line(each) for each in reading]
-        if failure.candidates:
-            yield "or else", [Line(rule_heading(number)) for number in failure.candidates]
-        where = [f"line {failure.line}"] if failure.line else []
-        where = [f"{where[0]}, step {failure.step}"] if where and failure.step else where
-        if failure.count > 1:
-            where.append(f"{failure.count:,} {'rounds' if failure.step else 'replies'} show it")
-        if where:
-            yield "seen", [Line("; ".join(where))]
-        yield from self._replay_facts()
 
     def _own_reading_facts(self) -> Iterator[Fact]:
         """Where no known reading is proved: the user's own that is in force, or how to add one."""
@@ -281,11 +300,16 @@ class Case:
             named = (f"{e.id} ({place(str(e.file), e.line)}): {e.claim}" for e in own)
             yield "judged by", [Line(safe(f"Your reading {each}")) for each in named]
         elif rules and not self.failure.rule.startswith(("8.", "9.")):
-            meant = "If that is meant, declare it as a reading of your own. This writes a start:"
-            yield "house rule", [Line(meant), Line(f"poch init reading {rules[0]}")]
+            meant = "If that is meant, declare a reading of your own:"
+            yield "house rule", [Line(f"{meant} poch init reading {rules[0]}")]
 
-    def _replay_facts(self) -> Iterator[Fact]:
+    def replay_facts(self) -> Iterator[Fact]:
         failure = self.failure
+        if failure.line:
+            yield (
+                "in the file",
+                [Line(f"line {failure.line}" + f", step {failure.step}" * bool(failure.step))],
+            )
         if failure.repeatable is False:
             why = "The suite could not make this game fail again on a new process."
             yield "not repeatable", [Line(why)]
@@ -310,11 +334,11 @@ class Case:
         yield from self.advice_facts()
 
 
-def _behaviour_facts(does: Behaviour) -> Iterator[Fact]:
+def _behaviour_facts(does: Behaviour, rows: int | None) -> Iterator[Fact]:
     tried = f"the {count(does.tried, 'wrong reply', 'wrong replies')} looked at"
     share = tried if does.replies == does.tried else f"{does.replies} of {tried}"
     yield "differs in", [Line(f"{does.question}, in {share}")]
-    for row in does.rows:
+    for row in does.rows[:rows]:
         yield "when", [Line(safe(row.when))]
         yield "- the rule", [Line(safe(row.rule))]
         yield "- the engine", [Line(safe(row.engine))]
@@ -322,7 +346,7 @@ def _behaviour_facts(does: Behaviour) -> Iterator[Fact]:
         yield "pattern", [Line(f"Every wrong reply that was kept came {listed(does.always)}.")]
 
 
-def _round_before(told: ToldRound) -> list[Line]:
+def round_before(told: ToldRound) -> list[Line]:
     """Its deal and its moves, and the two events with which it ends."""
     assert told.dealt is not None
     story, name = Story(), f"round {told.number}, dealt by seat {told.dealt.dealer}"
@@ -332,22 +356,26 @@ def _round_before(told: ToldRound) -> list[Line]:
         *(_chip_lines(name, told.before) if told.before else [Line(name)]),
         Line(f"{told.dealt.turned} turned"),
         *_hand_lines(told.dealt.hands),
-        *([_move_line(moves)] if moves else []),
+        *([move_line(moves)] if moves else []),
         *(events[-1][-2:] if events else []),
     ]
 
 
-def _trump(turned: str, rules: RuleSet | None, dealer: int) -> str:
+def trump_text(turned: str, rules: RuleSet | None, dealer: int) -> str:
     suit = "by a house rule" if rules and is_overruled(rules, "2.11") else ENGLISH.suit(turned[1])
     return f"{suit} ({turned} turned by seat {dealer})"
 
 
 def _hand_lines(hands: msg.Hands) -> list[Line]:
-    return [Line(f"seat {seat}: {cards_text(hand) or 'none'}") for seat, hand in enumerate(hands)]
+    return [hand_line(seat, hand) for seat, hand in enumerate(hands)]
 
 
-def _move_line(moves: Sequence[msg.MadeMove]) -> Line:
-    told, earlier = [move_made(each.seat, each.move) for each in moves], len(moves) - _MOVES_SHOWN
+def hand_line(seat: int, hand: Sequence[str]) -> Line:
+    return Line(f"seat {seat}: {cards_text(hand) or 'none'}")
+
+
+def move_line(moves: Sequence[msg.MadeMove], shown: int = _MOVES_SHOWN) -> Line:
+    told, earlier = [move_made(each.seat, each.move) for each in moves], len(moves) - shown
     return Line(", ".join([f"({earlier} earlier moves)", *told[earlier:]] if earlier > 1 else told))
 
 

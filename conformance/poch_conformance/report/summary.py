@@ -101,12 +101,13 @@ def closest_heading(closest: Closest) -> str:
     return f"{heading}, is {name}" if name and name != asked else heading
 
 
-def closest_file(closest: Closest) -> str:
+def closest_file(closest: Closest, *, explained: bool = True) -> str:
     """A rule-set file. Comments explain its house rules, and say what it cannot."""
     lines = []
     for each in closest.misreadings:
         kind = "" if each in house_rules_in(closest.rules) else "It also misreads a rule, "
-        lines.append(f"# {kind}{each}: {' '.join(known_misreadings()[each].claim.split())}")
+        if kind or explained:
+            lines.append(f"# {kind}{each}: {' '.join(known_misreadings()[each].claim.split())}")
     if closest.unexplained:
         rules = "one or more of " * (len(closest.unexplained) > 1) + rule_ranges(
             closest.unexplained

@@ -2,12 +2,15 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TextIO
 
-from poch_conformance.referee.result import Failure, Result, RuleResult
+from poch_conformance.protocol.rulesets import named_like
+from poch_conformance.referee.result import Closest, Failure, Result, RuleResult, Statistic
 from poch_conformance.report import summary
-from poch_conformance.report.case import Case, safe
+from poch_conformance.report.brief import Brief
+from poch_conformance.report.case import Case, Fact, safe
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
 from poch_conformance.report.standing import STANDING_WORDS, standings
@@ -20,21 +23,27 @@ _STATUS_STYLES = {"pass": "green", "fail": "red", "known": "yellow", "not-reache
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "error": "bold red"}
 
 
-def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ()) -> None:
+def print_result(
+    result: Result, stream: TextIO, *, command: Sequence[str] = (), verbose: bool = False
+) -> None:
     """Write the report. `command` names the engine, in the line that replays a failure."""
     console = Console(stream)
     for failure in result.new_faults:
-        _print_failure(console, Case(failure, command))
+        (_print_failure if verbose else _print_briefly)(console, Case(failure, command))
         console.write()
-    _print_run(console, result)
-    if result.verdict != "error":
-        _print_rules(console, result)
     for closest in result.closest:
+        if verbose or _says_more(closest, result):
+            console.write(console.paint(summary.closest_heading(closest), "bold"))
+            for line in summary.closest_file(closest, explained=verbose).splitlines():
+                console.write(f"    {line}".rstrip())
+            console.write()
+    if verbose:
+        _print_run(console, result)
+        if result.verdict != "error":
+            _print_rules(console, result)
         console.write()
-        console.write(console.paint(summary.closest_heading(closest), "bold"))
-        for line in summary.closest_file(closest).splitlines():
-            console.write(f"    {line}".rstrip())
-    console.write()
+    else:
+        _print_run_briefly(console, result)
     for line in summary.not_judged(result):
         console.write(f"{console.paint('NOT JUDGED', 'bold yellow')} {line}")
     error = result.error if result.shortfall or not result.unjudged else None
@@ -51,26 +60,76 @@ def print_result(result: Result, stream: TextIO, *, command: Sequence[str] = ())
     stream.flush()
 
 
+def _says_more(closest: Closest, result: Result) -> bool:
+    """Whether it adds to the line with which a lone failure may be accepted."""
+    first, *others = result.new_faults or [None]
+    is_told = first and not others and (first.option or first.house_rule)
+    return closest.rules != closest.asked and bool(not is_told or named_like(closest.rules))
+
+
 def failure_text(failure: Failure, command: Sequence[str] = ()) -> str:
     """One failure as plain text, just as the report prints it."""
     text = io.StringIO()
     for fault in failure.faults:
-        _print_failure(Console(text), Case(fault, command))
+        _print_briefly(Console(text), Case(fault, command))
     return text.getvalue()
 
 
-def _print_failure(console: Console, case: Case) -> None:
+def _print_heading(console: Console, case: Case) -> None:
     place = console.paint(f" ({case.place})", "dim") if case.place else ""
     console.write(
         f"{console.paint('FAIL', 'bold red')} {console.paint(case.heading, 'bold')}{place}"
     )
+
+
+def _print_facts(console: Console, facts: Iterable[Fact]) -> None:
+    for label, lines in facts:
+        console.fact(label, lines, _LABEL_STYLES.get(label, ""), wrap=label not in _WITH_PATHS)
+
+
+def _print_briefly(console: Console, case: Case) -> None:
+    brief = Brief(case)
+    _print_heading(console, case)
+    _print_facts(console, brief.what_to_change())
+    console.write()
+    console.paragraph(case.symptom, "bold")
+    _print_facts(console, chain(brief.game(), brief.what_next()))
+
+
+def _print_failure(console: Console, case: Case) -> None:
+    _print_heading(console, case)
     if case.rule:
         console.paragraph(case.rule.summary, "cyan")
     console.write()
     console.paragraph(case.message, "bold")
     console.write()
-    for label, lines in case.facts():
-        console.fact(label, lines, _LABEL_STYLES.get(label, ""), wrap=label not in _WITH_PATHS)
+    _print_facts(console, case.facts())
+
+
+def _print_run_briefly(console: Console, result: Result) -> None:
+    facts = summary.run_facts(result)
+    del facts["versions"]
+    known = facts.pop("baseline", [])
+    if result.requests:
+        run = "; ".join(f"{label} {', '.join(values)}" for label, values in facts.items())
+        console.paragraph(f"RUN {run}", indent=0)
+    for line in known:
+        console.paragraph(f"KNOWN {line}", "yellow", indent=0)
+    for note in (each for each in result.notes if not isinstance(each, Statistic)):
+        console.paragraph(f"NOTE {safe(note)}", "yellow", indent=0)
+    if result.verdict != "error" or any(each.checks for each in result.rules.values()):
+        console.write(_not_reached(console, result))
+
+
+def _not_reached(console: Console, result: Result) -> str:
+    """One line, with the reasons if they fit."""
+    standing = standings(result)
+    rules = {n: rule for n, rule in result.rules.items() if standing[n] == "not-reached"}
+    told = "; ".join(_ranges(rules)) or "none"
+    if len(told) > console.width - len("NOT REACHED "):
+        which = count(len(rules), "rule") if result.partial else safe(rule_ranges(rules))
+        told = f"{which} (-v says more)"
+    return f"{console.paint('NOT REACHED', 'yellow' if rules else '')} {told}"
 
 
 def _print_run(console: Console, result: Result) -> None:

@@ -1,15 +1,23 @@
 """The steps of a smoke test for the optional abilities, the most useful first."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 from poch_conformance.misreadings.played_rules import make_table
 from poch_conformance.properties.ranking import swapping_reverses_the_answer
+from poch_conformance.protocol.codec import name_request
+from poch_conformance.protocol.link import GameLost
 from poch_conformance.protocol.messages import (
+    Broken,
     DealRequest,
     Dealt,
+    MoveRequest,
+    NewRequest,
     Ranked,
     RankRequest,
+    Request,
+    State,
     Unsupported,
     ViewRequest,
 )
@@ -20,6 +28,10 @@ from poch_ref import RuleSet
 from poch_ref.state import ante_cost
 
 _NEXT_SUIT = str.maketrans("cdhs", "dhsc")
+_NO_ARRAY = (
+    "A JSON array of requests was posted, and no array of as many replies came back in time. Answer"
+    " each request in turn, or take `ahead` out of `can`."
+)
 
 
 class Ability(NamedTuple):
@@ -108,6 +120,31 @@ def _view(session: SmokeSession) -> str:
     return "a seat's view is given"
 
 
+def _ahead(session: SmokeSession) -> str:
+    """Two games at once. The first has requests that are out of place, as after a surprise."""
+    link, rules = session.link, session.rules_json
+    games: list[list[Request]] = [
+        [NewRequest(session.players, rules, seed), DealRequest()] for seed in (1, 2)
+    ]
+    strays = (MoveRequest(0, move) for move in ("play Kc", "call", "suit h", "bet 1", "pass"))
+    requests: list[Request] = [*games[0], *strays, DealRequest(), *games[1]]
+    for request in requests:
+        link.send(request)
+    for request in requests:
+        try:
+            reply = link.receive(request)
+        except GameLost:
+            if link.takes_ahead:
+                raise
+            raise Miswired("9.17", _NO_ARRAY) from None
+        if isinstance(reply, Broken) and reply.rule in ("9.1", "9.2"):
+            raise Miswired("9.17", f"With several requests on their way: {reply.message}")
+        if any(request is each for each in chain(*games)) and not isinstance(reply, State | Dealt):
+            wrong = f"{name_request(request)} fails when it is sent ahead."
+            raise Miswired("9.17", f"{wrong} Finish each request before you begin the next.")
+    return "requests that are sent ahead are answered in order"
+
+
 ABILITIES = {
     "deal": Ability(
         _deal,
@@ -138,5 +175,10 @@ ABILITIES = {
         _view,
         "answer `view` (`poch explain 9.14`), if your players sit at different screens. The suite"
         " can then check that none is sent another's cards",
+    ),
+    "ahead": Ability(
+        _ahead,
+        "answer requests in order, even if more are waiting; over HTTP, answer an array of"
+        " requests with an array (`poch explain 9.17`). A check then takes less time",
     ),
 }

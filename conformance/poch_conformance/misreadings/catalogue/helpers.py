@@ -8,7 +8,7 @@ import attrs
 from poch_ref import Game, Play
 from poch_ref.equipment import Card, Hand, Pool, Seat, Seats
 from poch_ref.events import Contested, Event, Moved, Paid
-from poch_ref.state import FrozenDict, Table, record
+from poch_ref.state import FrozenDict, Table, changed, record
 
 _Result = TypeVar("_Result")
 
@@ -27,6 +27,14 @@ def remember(game: Game, name: str, value: object) -> Game:
     memory = FrozenDict({**getattr(table, "memory", {}), name: value})
     kept = _RememberingTable(table.rules, table.players, table.pack, table.board, memory)
     return attrs.evolve(game, table=kept)
+
+
+def at_table(game: Game, table: Table) -> Game:
+    """The same game at another table, with all that it remembers."""
+    memory, game = getattr(game.table, "memory", {}), changed(game, table=table)
+    for name, value in memory.items():
+        game = remember(game, name, value)
+    return game
 
 
 def recall(game: Game, name: str, default: _Result) -> _Result:
