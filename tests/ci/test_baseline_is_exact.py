@@ -1,20 +1,27 @@
 """A baseline excuses exactly what it recorded."""
 
+import math
 import shutil
 from pathlib import Path
+from random import Random
 
 import pytest
 
 from poch_conformance import InputError
+from poch_conformance.checking.pins import games_in, repeat
 from poch_conformance.ci.baseline import read_baseline
 from poch_conformance.ci.replays import saved_games
+from poch_conformance.generate.game_script import Action, GameScript
+from poch_conformance.live.playback import Playback
+from poch_conformance.live.session import Session
 from poch_conformance.misreadings.engine import ReferenceAdapter
 from poch_conformance.misreadings.misreading import known_misreadings, logic_with
 from poch_conformance.misreadings.played_rules import with_house_rules
 from poch_conformance.properties.own_laws import load_laws
 from poch_conformance.protocol.adapter import LocalLink
-from poch_conformance.protocol.messages import Viewed
+from poch_conformance.protocol.messages import DealRequest, NewRequest, Viewed
 from poch_conformance.readings import pay, reading, within_means
+from poch_conformance.referee.setups import reseated
 from poch_ref import RuleSet
 from support.runs import MODERN, TIE_FAULT, checked, engine
 
@@ -173,6 +180,7 @@ def leaking(*keys):
         def view(self, request):
             hands = self.game.hands
             leaks = {"aces": [sum(c[0] == "A" for c in hand) for hand in hands], "all": hands}
+            leaks["copy"] = hands
             return Viewed({"table": super().view(request).view | {key: leaks[key] for key in keys}})
 
     return lambda: LocalLink(Leaky([BOXED]))
@@ -187,3 +195,32 @@ def test_an_entry_for_a_leak_is_for_one_path(known, new):
     assert checked(leaking(known), **settings).passed
     (fault,) = checked(leaking(known, new), **settings).new_faults
     assert f"view.table.{new}" in fault.message
+
+
+def test_two_leaks_that_one_game_shows_get_an_entry_each():
+    both = leaking("all", "copy")
+    paths = [each.path for each in written(both, requests=4000).known]
+    assert sorted(paths) == ["view.table.all", "view.table.copy"]
+    assert checked(both, baseline=FILE, requests=4000, seed=2).passed
+
+
+def test_a_pinned_game_with_another_wrong_dealer_has_changed():
+    def skipping(seats):
+        class Skips(ReferenceAdapter):
+            def deal(self, request):
+                if self.game.phase == "deal" and self.game.round.number == 2:
+                    round = self.game.round
+                    self.game = reseated(self.game, round.seats[seats - 1], round.seats)
+                return super().deal(request)
+
+        return LocalLink(Skips([MODERN]))
+
+    link = skipping(1)
+    session = Session(link, MODERN, math.inf, Random(0))
+    session.watch = (exchanges := []).append
+    new, deal = NewRequest(4, stacks=(90,) * 4), Action("deal", DealRequest())
+    Playback(session, improvise=True).play(GameScript(new, (deal, deal)))
+    (game,) = games_in(exchanges, MODERN)
+    assert game.wrong and repeat(link, [game], MODERN, MODERN).same
+    other = repeat(skipping(2), [game], MODERN, MODERN)
+    assert len(other.changed) == 1 and not other.unplayed

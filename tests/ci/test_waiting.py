@@ -1,7 +1,9 @@
 """Runs that take long say so, and runs that write one baseline take turns."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import Queue
 from threading import Event
 
 import pytest
@@ -11,7 +13,7 @@ from poch_conformance.ci.run import run_check
 from poch_conformance.ci.settings import Settings
 from poch_conformance.files import locked
 from poch_conformance.report import progress
-from poch_conformance.report.progress import Workload
+from poch_conformance.report.progress import Sample, Workload
 from support import moody_adapter
 from support.results import Terminal
 from support.runs import ANTE_FAULT, TIE_FAULT, engine, poch
@@ -19,58 +21,80 @@ from support.runs import ANTE_FAULT, TIE_FAULT, engine, poch
 
 @pytest.fixture
 def impatient(monkeypatch):
-    for name, seconds in (("_FIRST_LOOK", 0), ("_LEAST_SAMPLE", 0.01), ("_LONG_RUN", 0)):
+    for name, seconds in (("_FIRST_LOOK", 0), ("_BETWEEN_SAMPLES", 0.01), ("_LONG_RUN", 0)):
         monkeypatch.setattr(progress, name, seconds)
 
 
+def work(seconds=math.inf, parts=1, warm_up=0):
+    return Workload(50_000, seconds, parts, "--requests {requests} would do.", warm_up)
+
+
+def samples(*requests):
+    return [Sample(3 * place, each) for place, each in enumerate(requests)]
+
+
 @pytest.mark.parametrize(
-    ("work", "done", "words"),
+    ("work", "words"),
     [
-        (
-            Workload(50_000, parts=3),
-            120,
-            "at 20 requests a second, this run will take about 2 hours",
-        ),
-        (Workload(50_000, parts=3), 120, "--requests 400 would"),
-        (Workload(50_000, 100, parts=3), 120, "about 5 minutes"),
-        (Workload(50_000), 0, "at 0.17 requests a second, this run will take about 3 days"),
-        (Workload(30_000, may_end_early=True), 120, "may take up to 25 minutes"),
+        (work(parts=3), "at 20 requests a second, this run will take about 2 hours"),
+        (work(parts=3), "--requests 400 would"),
+        (work(100, parts=3), "about 5 minutes"),
     ],
 )
-def test_a_forecast_follows_from_the_pace(work, done, words):
-    assert words in work.forecast(done, 6)
+def test_a_forecast_follows_from_the_pace(work, words):
+    assert words in work.forecast(samples(0, 60, 120))
 
 
-def test_a_short_run_gets_no_forecast():
-    assert Workload(50_000).forecast(6000, 6) is None
-    assert Workload(50_000, 30).forecast(6, 6) is None
+@pytest.mark.parametrize(
+    ("work", "requests"),
+    [
+        (work(), (0, 3000, 6000)),  # it is soon over
+        (work(30), (0, 60, 120)),
+        (work(), (0, 20, 120)),  # the engine is warming up
+        (work(), (0, 120, 120)),  # it stands still
+        (work(), (0, 1, 2)),
+        (work(warm_up=1000), (0, 60, 120)),
+    ],
+)
+def test_no_forecast_is_made_of_a_short_run_or_from_an_unsteady_pace(work, requests):
+    assert work.forecast(samples(*requests)) is None
 
 
 @pytest.mark.usefixtures("impatient")
-def test_a_forecast_comes_while_the_engine_is_still_over_its_first_game():
+def test_a_run_says_that_it_goes_on_while_the_engine_is_still_over_its_first_game():
     said, heard = [], Event()
 
     def connect():
-        def ask(request):
+        def receive(request):
             assert heard.wait(50)
             raise KeyboardInterrupt
 
         link = engine()()
-        link.ask = ask
+        link.receive = receive
         return link
 
     run_check(connect, Settings(), say=lambda text: (said.append(text), heard.set()))
-    assert len(said) == 1 and "will take about" in said[0] and "--time" in said[0]
+    assert len(said) == 1 and "still at work" in said[0]
 
 
 @pytest.mark.usefixtures("impatient")
-@pytest.mark.parametrize(
-    "words", [["check", "--requests", 20], ["diff", "modern", "--requests", 20]]
-)
-def test_the_commands_forecast_off_a_terminal(words, capsys, monkeypatch):
+def test_a_check_forecasts_off_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr(Workload, "forecast", lambda work, *_: f"{work.requests} to go")
-    poch(*words, command=moody_adapter.command(pause=0.03))
-    assert f"poch: {words[-1]} to go\n" in capsys.readouterr().err
+    poch("check", "--requests", 20, command=moody_adapter.command(pause=0.03))
+    assert "poch: 20 to go\n" in capsys.readouterr().err
+
+
+@pytest.mark.usefixtures("impatient")
+def test_no_forecast_follows_a_failure(monkeypatch):
+    monkeypatch.setattr(progress, "_BETWEEN_WORDS", 0)
+    monkeypatch.setattr(Workload, "forecast", lambda *_: "soon")
+    said = Queue()
+    with progress.forecasting(lambda: 0, work(), said.put) as tell:
+        assert said.get(timeout=50) == "soon"
+        tell("wrong")
+        while "still at work" not in said.get(timeout=50):
+            pass
+        assert "still at work" in said.get(timeout=50)
 
 
 def test_on_a_terminal_a_forecast_replaces_the_progress_line(monkeypatch):

@@ -245,31 +245,18 @@ def test_no_process_outlives_the_suite(tmp_path, end):
     wait_for(lambda: not living(pids))
 
 
-def test_meanwhile_runs_once_for_each_request_and_never_for_hello():
-    with ChildLink(command("dies")) as link:
-        calls = []
-        link.meanwhile = lambda: calls.append(link.sent)
-        move(link)
-        link.ask(NewRequest(3))
-        assert calls == [2, 3, 5]
-
-
-def test_meanwhile_runs_while_the_adapter_works_and_outside_its_time_out(tmp_path):
-    pids = tmp_path / "pids"
-    with ChildLink(command("dies", "new", pids)) as link:
-        link.meanwhile = lambda: wait_for(lambda: not is_alive(pids.read_text().split()[0]))
-        assert "status 3" in link.ask(NewRequest(3)).message
+def test_the_time_out_starts_when_the_reply_is_waited_for():
     with ChildLink(command("pauses", "new")) as link:
-        link.timeout, link.meanwhile = 0.9, lambda: time.sleep(2)
-        assert isinstance(link.ask(NewRequest(3)), State)
+        link.timeout = 0.9
+        link.send(request := NewRequest(3))
+        time.sleep(2)
+        assert isinstance(link.receive(request), State)
 
 
-def test_an_exception_from_meanwhile_ends_the_process(tmp_path):
+def test_a_restart_drops_the_replies_that_are_still_to_come(tmp_path):
     pids = tmp_path / "pids"
     with ChildLink(command("fine", "move", pids)) as link:
-        link.meanwhile = lambda: 1 / 0
-        with pytest.raises(ZeroDivisionError):
-            link.ask(NewRequest(3))
+        link.send(NewRequest(3))
+        link.restart()
         assert living(pids) == []
-        link.meanwhile = None
         assert move(link).phase == "bet"

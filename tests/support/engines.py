@@ -12,6 +12,8 @@ from poch_conformance.protocol.messages import ABILITIES, Unsupported
 from poch_conformance.protocol.notation import only_move
 from poch_ref.options import BASES, OPTIONS
 
+ONE_AT_A_TIME = tuple(each for each in ABILITIES if each != "ahead")
+
 
 class Engine(ReferenceAdapter):
     """Plays `rules` (or `plays`, whatever it is asked for) with the given misreadings.

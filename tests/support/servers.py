@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.protocol.adapter import _answer
 from poch_ref.options import BASES
-from support.engines import Engine
+from support.engines import ONE_AT_A_TIME, Engine
 from support.runs import poch
 
 TOKEN = "s3cr3t/t0ken+of=some-length"
@@ -21,7 +21,13 @@ def check(url, *flags, requests=100):
 
 
 def modern(*faults, **habits):
+    """Unless it is told otherwise, it takes one request at a time."""
+    habits.setdefault("can", ONE_AT_A_TIME)
     return Engine(BASES["modern"], [known_misreadings()[each] for each in faults], **habits)
+
+
+def _op_of(asked):
+    return "batch" if isinstance(asked, list) else asked["op"]
 
 
 class Call(BaseHTTPRequestHandler):
@@ -33,13 +39,16 @@ class Call(BaseHTTPRequestHandler):
         self.body = self.rfile.read(int(self.headers["Content-Length"]))
         self.asked, self.is_answered = json.loads(self.body), False
         self.server.seen.append((self.path, self.headers, self.asked))
-        self.number, self.op = len(self.server.seen), self.asked["op"]
+        self.number, self.op = len(self.server.seen), _op_of(self.asked)
         self.server.habit(self)
         if not self.is_answered:
             self.answer(200, self.reply())
 
     def reply(self, engine=None):
-        return json.loads(_answer(engine or self.server.engine, self.body))
+        engine = engine or self.server.engine
+        if self.op == "batch":
+            return [json.loads(_answer(engine, json.dumps(each).encode())) for each in self.asked]
+        return json.loads(_answer(engine, self.body))
 
     def answer(self, status, body="", **headers):
         data = (body if isinstance(body, str) else json.dumps(body)).encode()
@@ -65,7 +74,7 @@ class Site(ThreadingHTTPServer):
 
     @property
     def ops(self):
-        return [request["op"] for *_, request in self.seen]
+        return [_op_of(request) for *_, request in self.seen]
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import describe, read_rule_set
 from poch_conformance.readings.loading import Readings, loading_again, readings_in_use
-from poch_conformance.referee.result import SEARCHES, Result
+from poch_conformance.referee.result import SEARCHES, Result, RuleResult
 from poch_conformance.referee.verdict import summarise
 from poch_ref import RuleSet
 
@@ -193,13 +193,13 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
 
     doubts = [doubt for survey in surveys.values() for doubt in survey.privacy.doubts()]
 
-    def why(rule: str) -> str:
-        if rule == "2.13" and doubts:
-            return "; ".join(dict.fromkeys(doubts))
-        return why_not_reached(rule, hello, surveys.values(), unexplained)
+    def why(rule: str) -> RuleResult:
+        cause = why_not_reached(rule, hello, surveys.values(), unexplained)
+        cause = "; ".join(dict.fromkeys(doubts)) if rule == "2.13" and doubts else cause
+        return RuleResult("not-reached", reason=cause) if isinstance(cause, str) else cause
 
     unearned = [
-        (rule, attrs.evolve(instead, reason=f"{why(rule)}; {instead.reason}"))
+        (rule, attrs.evolve(cause := why(rule), reason=f"{cause.reason}; {instead.reason}"))
         if instead.status != "pass" and OPEN in str(instead.reason)
         else (rule, instead)
         for each in every

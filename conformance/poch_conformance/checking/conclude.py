@@ -98,8 +98,7 @@ def conclude(
             survey.stopped, survey.interrupted = "interrupted", True
         failure = _for_a_baseline(shrinker.best, finding, excused[finding], task, survey)
         failures.append(as_asked(failure, task.rules, findings))
-        lost = RuleResult("not-reached", reason=behind(failures[-1].rule))
-        unearned |= dict.fromkeys(rules_behind(finding), lost)
+        unearned |= dict.fromkeys(rules_behind(finding), behind(failures[-1].rule))
     if survey.sample.sensitivity() is not None:
         survey.evidence.checks["2.12"] += survey.sample.size
     if doubt := survey.sample.bias(DOUBT):

@@ -41,8 +41,8 @@ _REACHED_BY = {  # an ability, and the rules that are seldom reached without it
 _ALSO_NEEDS = {"deal": ("dealer",), "view": ("deal", "dealer")}
 
 
-def behind(rule: str) -> str:
-    return f"it lies behind the failure of {rule}"
+def behind(rule: str, verb: str = "lies") -> RuleResult:
+    return RuleResult("not-reached", reason=f"it {verb} behind the failure of {rule}", behind=rule)
 
 
 def rules_behind(finding: Finding) -> Iterator[str]:
@@ -155,7 +155,7 @@ def shortfall(survey: Survey, hello: Hello, sizes: Sequence[int]) -> str | None:
 
 def why_not_reached(
     rule: str, hello: Hello, surveys: Iterable[Survey], unexplained: Iterable[Finding]
-) -> str:
+) -> str | RuleResult:
     """What would reach the rule."""
     whole = Survey()
     for survey in surveys:
@@ -175,7 +175,7 @@ def why_not_reached(
                 return f"needs `{needed}`, which the adapter claims but answers `unsupported` to"
     for fault in sorted(unexplained, key=lambda each: -each.count):
         if fault.count >= _IN_THE_WAY and is_number(fault.rule):
-            return f"it may lie behind the failure of {fault.rule}"
+            return behind(fault.rule, "may lie")
     if rule == "7.16":
         return "needs a game that ends, with `winners` in its last state"
     if rule in _SHOWN_BY_REFUSALS and whole.declined.declined[MOVE]:

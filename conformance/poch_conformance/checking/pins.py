@@ -129,14 +129,17 @@ def _may_ask(session: Session, request: msg.Request) -> bool:
 def _is_repeated(
     session: Session, game: PinnedGame, requests: Sequence[msg.Request], repeated: Repeated
 ) -> bool:
+    is_dealer_due = getattr(requests[0], "dealer", None) is not None
     for request, before in zip(requests, game.exchanges, strict=True):
         try:
             reply = session.ask(replace(request))
         except GameLost:
             return False
-        if not _is_the_same_game(before.reply, reply):
+        is_misdealt = is_dealer_due and _has_another_dealer(before.reply, reply)
+        is_dealer_due |= isinstance(reply, msg.Dealt)
+        if not is_misdealt and not _is_the_same_game(before.reply, reply):
             return False
-        if _is_the_same(before.reply, reply):
+        if not is_misdealt and _is_the_same(before.reply, reply):
             continue
         was_wrong = game.wrong and before is game.steps[-1].exchange
         if found := session.referee.found:
@@ -146,6 +149,10 @@ def _is_repeated(
         return bool(found or was_wrong)
     repeated.same.append(game)
     return True
+
+
+def _has_another_dealer(before: msg.Reply, now: msg.Reply) -> bool:
+    return type(before) is msg.Dealt and type(now) is msg.Dealt and before.dealer != now.dealer
 
 
 def _is_the_same_game(before: msg.Reply, now: msg.Reply) -> bool:

@@ -17,6 +17,7 @@ from poch_conformance.errors import InputError
 from poch_conformance.files import FilePath, place
 from poch_conformance.misreadings.misreading import known_misreadings
 from poch_conformance.misreadings.played_rules import differences_between, with_misreadings
+from poch_conformance.privacy.twins import RULE as PRIVACY
 from poch_conformance.properties.own_laws import OwnLaws
 from poch_conformance.protocol.codec import encode_reply, encode_request
 from poch_conformance.protocol.messages import Exchange, State
@@ -73,6 +74,8 @@ def _write(
         digest.update(encode_reply(0, reply) if isinstance(reply, State) else b"")
     name = failure.rule if is_number(failure.rule) else re.sub(r"[^a-zA-Z0-9]", "-", failure.rule)
     digest.update(b"" if name == failure.rule else failure.rule.encode())
+    if failure.law_file or failure.rule == PRIVACY:  # one game may show several of these
+        digest.update(min(failure.marks, default="").encode("utf-8", "replace"))
     path = Path(folder).resolve() / f"{name}-{digest.hexdigest()[:8]}{ending}"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

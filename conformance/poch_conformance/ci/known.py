@@ -53,7 +53,7 @@ def _unchecked(replayed: Replayed, same: Sequence[Failure], result: Result) -> t
     is_explained = same and all(each.explanation or each.option for each in same)
     if is_explained or fault.explanation or fault.entry.assertion or fault.entry.path:
         return ()
-    behind = (r for r, e in result.rules.items() if any(e.lies_behind(f.rule) for f in same))
+    behind = (r for r, e in result.rules.items() if e.behind in {f.rule for f in same})
     rules = {fault.entry.rule, *fault.unchecked(), *behind}.union(*(e.involved for e in same))
     applying = (rule for rule in rules if result.rules[rule].status != "not-applicable")
     return tuple(sorted(applying, key=rule_order))

@@ -20,7 +20,7 @@ COMMANDS = {
     "replay": "play saved games again on an engine, and judge them afresh",
     "identify": "find which rule set an engine or a transcript plays",
     "diff": "show the shortest games in which two rule sets or engines differ",
-    "explain": "look up a rule, a doubt, an option or a word",
+    "explain": "answer a question about the rules, or look up a rule, option or word",
     "spec": "print the rules of a rule set, or write the spec as a web page",
     "init": "write the start of an adapter in your language, or of a reading",
     "smoke": "check an adapter's wiring, step by step",

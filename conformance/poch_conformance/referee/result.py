@@ -115,10 +115,7 @@ class RuleResult:
     status: Status
     checks: int = 0
     reason: str | None = None  # why it was not reached or does not apply; what a pass leaves open
-
-    def lies_behind(self, rule: str) -> bool:
-        """Whether the failure of that rule is why this one was not reached."""
-        return self.status == "not-reached" and str(self.reason).endswith(f"the failure of {rule}")
+    behind: str | None = None  # the rule whose failure may be why it was not reached
 
 
 @attrs.frozen

@@ -24,7 +24,7 @@ _OF_VIEWS = ("2.13", "9.14")  # an engine need have none
 def summarise(
     evidence_under: Mapping[RuleSet | None, Evidence],
     failures: Iterable[Failure],
-    why_not_reached: Callable[[str], str],
+    why_not_reached: Callable[[str], str | RuleResult],
     *,
     error: str | None = None,
     account: Account | None = None,
@@ -50,7 +50,7 @@ def summarise(
         for number in (*fault.candidates, *fault.involved):
             if number in rules and rules[number].status == "pass":
                 reason = f"it may be to blame for the failure of {fault.rule}"
-                rules[number] = RuleResult("not-reached", reason=reason)
+                rules[number] = RuleResult("not-reached", reason=reason, behind=fault.rule)
     checks = sum((each.checks for each in evidence_under.values()), Counter[str]())
     for name in own_laws.files:
         rules[name] = RuleResult("fail" if name in by_rule else "pass", checks[name])
@@ -135,7 +135,7 @@ def _rule_result(
     rule: Rule,
     evidence_under: Mapping[RuleSet | None, Evidence],
     failure: Failure | None,
-    why_not_reached: Callable[[str], str],
+    why_not_reached: Callable[[str], str | RuleResult],
 ) -> RuleResult:
     if rule.unchecked is not None:
         return RuleResult("not-applicable", reason="the protocol cannot observe it")
@@ -151,7 +151,8 @@ def _rule_result(
         return RuleResult("not-applicable", reason="it belongs to another rule set")
     if checks:
         return RuleResult("pass", checks)
-    return RuleResult("not-reached", reason=why_not_reached(rule.number))
+    why = why_not_reached(rule.number)
+    return RuleResult("not-reached", reason=why) if isinstance(why, str) else why
 
 
 def unjudged(error: str | InputError, *, partial: str | None = None) -> Result:
