@@ -167,13 +167,6 @@ def test_a_common_term_does_not_bring_up_the_history(say):
     assert "History and names" not in say(explain, "pool")
 
 
-def test_any_other_word_lists_where_it_occurs(say):
-    text = say(explain, "joker")
-    assert "1.2 French packs" in text
-    assert "What is in the boxed game's pack?" in text
-    assert "5.12" not in text
-
-
 def test_a_misreading_leads_to_its_entry(say):
     assert "Does a marriage pay on top" in say(explain, "marriage-replaces-king-and-queen")
 
@@ -215,11 +208,34 @@ def test_a_name_that_is_also_a_value_or_an_example_shows_both(say):
     assert "Example cluny-board" in say(explain, "cluny-board")
 
 
-def test_the_house_rules_are_listed_by_rule(say):
+def listed_ids(text):
+    return re.findall(r"^    ([\w-]+)$", text, re.MULTILINE)
+
+
+def test_the_house_rules_are_counted_by_chapter(say):
     text = say(explain, "house", "rules")
-    assert re.findall(r"^    ([\w-]+)$", text, re.MULTILINE) == [each.id for each in declarable()]
-    assert numbers(text) == ["1.14"]
+    counts = re.findall(r"^  \d \D+ (\d+)$", text, re.MULTILINE)
+    assert sum(map(int, counts)) == len(declarable())
+    assert len(text.splitlines()) < 35
+
+
+def test_all_the_house_rules_are_listed_by_rule(say):
+    text = say(explain, "house", "rules", "all")
+    assert listed_ids(text) == [each.id for each in declarable()]
     assert "For 3.3 Marriage" in text
+
+
+def test_the_house_rules_are_narrowed_by_words_numbers_and_game(say):
+    def ids(*words):
+        return set(listed_ids(say(explain, "house", "rules", *words)))
+
+    assert ids("4.9") == {each.id for each in declarable() if each.rule == "4.9"}
+    assert ids("4") == {each.id for each in declarable() if each.rule.startswith("4.")}
+    assert "last-tied-seat-wins" in ids("tie") == ids("for", "ties")
+    assert "marriage-in-any-suit" not in ids("tie")
+    assert ids("5", "tie") == ids("5") & ids("tie")
+    assert ids("tie", "trump") == ids("tie") & ids("trump")
+    assert "only-one-side-card" in ids("kicker") - ids("all", "--rules", "boxed")
 
 
 def test_a_house_rule_is_explained_with_the_line_that_declares_it(say):
@@ -252,6 +268,8 @@ def test_a_misreading_that_is_no_game_says_why_it_cannot_be_declared(say):
         ("marriage-in-any-suite", 'Did you mean "marriage-in-any-suit"'),
         ("debt=1", "debt is false or true"),
         ("", "Try a rule"),
+        ("house rules zzz", 'no house rule matches "zzz"'),
+        ("house rules *", "no house rule matches"),
         ("\x1b[2Jzzz", r'matches "\\x1b\[2jzzz"'),
         ("9" * 5000, "nothing in the spec matches"),
     ],

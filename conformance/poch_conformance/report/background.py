@@ -10,6 +10,7 @@ from poch_conformance.spec.readme import readme_sections
 Background = dict[str, str]  # Markdown, by its heading
 
 _HISTORY, _BOARDS, _WORKS = "History and names", "The old boards", "Works cited"
+_NAME_OR_YEAR = re.compile(r"(?<=[\w,]\s)[A-Z]\w+(?:\s[A-Z]\w+)*|\b\d{4}\b")
 _OTHER_NAMES = {"history": _HISTORY, "old board": _BOARDS, "source": _WORKS}
 
 
@@ -20,14 +21,20 @@ def find_section(words: str) -> Background:
     return {heading: readme_sections()[heading]} if heading else {}
 
 
+def background_sections() -> dict[str, tuple[str, str]]:
+    """The headings and texts that a search may find, by the name that prints them."""
+    return {name.lower(): (name, readme_sections()[name]) for name in (_HISTORY, _BOARDS)}
+
+
 def find_background(words: str, known_term: bool = False) -> Background:
-    """The paragraphs that have these words, and the works that they name.
+    """The paragraphs that have this name or year, and the works of that name.
 
     A term of the game stands in many paragraphs, and finds only those that set it in italics.
     """
 
     def is_about(paragraph: str) -> bool:
-        texts = re.findall(r"\*([^*]+)\*", paragraph) if known_term else [paragraph]
+        texts = re.findall(r"\*([^*]+)\*", paragraph)
+        texts += [] if known_term else _NAME_OR_YEAR.findall(paragraph)
         return any(mentions(text, words) for text in texts)
 
     sections = readme_sections()

@@ -1,9 +1,8 @@
-"""What `poch explain` prints for a rule, an entry, an option, a name or a word."""
+"""What `poch explain` prints for a rule, an entry, an option, a name or a question."""
 
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from itertools import groupby
 from typing import NoReturn
 
 from poch_conformance.errors import InputError
@@ -20,11 +19,13 @@ from poch_conformance.protocol.rulesets import (
     settings_of,
 )
 from poch_conformance.readings.public_decisions import PUBLIC_DECISIONS, decisions_of
+from poch_conformance.report.answers import write_answers
 from poch_conformance.report.background import find_background, find_section, write_background
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
 from poch_conformance.report.decisions_page import decision_markdown, decisions_page
-from poch_conformance.report.glossary import Term, fold, load_glossary, mentions
+from poch_conformance.report.glossary import Term, fold, load_glossary
+from poch_conformance.report.house_rule_list import write_house_rules
 from poch_conformance.report.prose import (
     plain,
     write_code,
@@ -34,10 +35,11 @@ from poch_conformance.report.prose import (
     write_table,
 )
 from poch_conformance.report.rulebook import rules_in_force, write_rule
+from poch_conformance.report.search import search
 from poch_conformance.report.words import listed
 from poch_conformance.spec.citations import citations
 from poch_conformance.spec.register import Entry, entries_naming, load_register, parse_setting
-from poch_conformance.spec.rules import Rule, load_chapters, rule_order, spec_rules
+from poch_conformance.spec.rules import Rule, load_chapters, spec_rules
 from poch_conformance.text import did_you_mean, printable
 from poch_ref import RuleSet
 from poch_ref.options import BASES, LEAST, OPTIONS
@@ -45,11 +47,14 @@ from poch_ref.options import BASES, LEAST, OPTIONS
 Value = str | bool | int
 
 _ZERO_MEANS = {"start_chips": "the base's own", "max_stake": "no limit", "rounds": "no limit"}
-_HOUSE_RULES, _NAMED_RULE_SETS = "1.14", "1.15"
+_NAMED_RULE_SETS = "1.15"
 
 
-def explain(console: Console, what: str) -> None:
-    """Print the answer, or raise `InputError` with what may have been meant."""
+def explain(console: Console, what: str, rules: RuleSet | None = None) -> None:
+    """Print the answer, or raise `InputError` with what may have been meant.
+
+    `rules` is the game that a search favours, and that the house rules are listed for.
+    """
     query = re.sub(r"^(rule|chapter|entry) +(?=a?[0-9])", "", what.strip().lower())
     name = re.sub(r"[- ]", "_", query.partition("=")[0].strip())
     name = re.sub(r"^variation[_#]*(?=[0-9])", "variation_", name)
@@ -58,7 +63,7 @@ def explain(console: Console, what: str) -> None:
         _explain_number(console, int(numbered[1]), query.rstrip("."))
     elif re.fullmatch(r"a[0-9]+", query):
         _write_entry(console, _entry(query.upper()))
-    elif "=" in query:
+    elif "=" in query and (name in OPTIONS or len(query.partition("=")[0].split()) < 2):
         _write_option(console, *_setting(name, query.partition("=")[2]))
     elif name in OPTIONS:
         _write_terms(console, _terms(query))
@@ -66,9 +71,9 @@ def explain(console: Console, what: str) -> None:
     elif fold(query) in ("rule set", "ruleset", "named rule set", "variation"):
         _write_terms(console, _terms("rule set"))
         _write_rule_sets(console)
-    elif fold(query) == "house rule":
-        _write_terms(console, _terms(query))
-        _write_house_rules(console)
+    elif listing := re.fullmatch(r"house[-_\s]+rules?\b[\s:,.?]*(.*)", query, re.DOTALL):
+        _write_terms(console, [] if listing[1] else _terms("house rule"))
+        write_house_rules(console, listing[1], rules)
     elif fold(query) == "decision":
         for heading, markdown in decisions_page():
             write_heading(console, heading)
@@ -80,7 +85,7 @@ def explain(console: Console, what: str) -> None:
     elif section := find_section(query):
         write_background(console, section)
     else:
-        _explain_word(console, query)
+        _explain_words(console, query, rules)
 
 
 def _is_a_word(number: str) -> bool:
@@ -214,17 +219,6 @@ def _write_rule_sets(console: Console) -> None:
     write_table(console, [["name", "what it is"], *rows])
 
 
-def _write_house_rules(console: Console) -> None:
-    write_rule(console, spec_rules()[_HOUSE_RULES])
-    in_order = sorted(declarable(), key=lambda each: rule_order(each.rule))
-    for number, readings in groupby(in_order, key=lambda each: each.rule):
-        console.write()
-        console.paragraph(f"For {number} {spec_rules()[number].title}", "bold")
-        for each in readings:
-            console.paragraph(each.id, indent=4)
-            console.paragraph(each.claim, indent=6)
-
-
 def _explain_name(console: Console, name: str) -> None:
     """A named rule set or a misreading, then any value or example that has the same name."""
     if name in BY_NAME:
@@ -315,8 +309,8 @@ def _write_terms(console: Console, terms: Sequence[Term]) -> None:
         console.write()
 
 
-def _explain_word(console: Console, words: str) -> None:
-    """The glossary's terms with their rules in full, then all else that has the words."""
+def _explain_words(console: Console, words: str, rules: RuleSet | None) -> None:
+    """The glossary's terms with their rules in full, then the best matches of a search."""
     terms, every_rule = _terms(words), spec_rules().values()
     settings = [(option, words) for option in OPTIONS if words in _values(option)]
     # A value as it is spelled comes before a term that is only its singular: `stops`, not "stop".
@@ -329,34 +323,34 @@ def _explain_word(console: Console, words: str) -> None:
         if any(rule.number in term.rules for term in terms)
         or any(words == example.name for example in rule.examples)
     ]
-    names = [words, *(name for term in terms for name in term.english.split(", "))]
-    rules = [r for r in every_rule if _has(f"{r.title} {r.text}", names) and r not in defining]
-    entries = [entry for entry in load_register().values() if _is_about(entry, words, names)]
     background = find_background(words, known_term=bool(terms))
-    if not (terms or settings or defining or rules or entries or background):
+    answered = bool(terms or defining or background)
+    if not answered and _is_a_mistyped_name(words):
+        _refuse(words)
+    shown = {rule.number for rule in defining}
+    is_an_example = defining and not terms
+    pages = [] if is_an_example else [e for e in search(words, rules) if e.name not in shown]
+    if not (answered or settings or pages):
         _refuse(words)
     _write_terms(console, terms)
     write_background(console, background)
     for rule in defining:
         _write_whole_rule(console, rule)
-    if len(rules) + len(entries) == 1 and not (defining or terms or background):
-        return _write_whole_rule(console, rules[0]) if rules else _write_entry(console, entries[0])
-    if settings or rules or entries:
-        answered = terms or defining or background
-        write_heading(console, "See also" if answered else f'"{printable(words)}" is in')
+    if settings or pages:
+        heading = "See also" if answered else f'Best matches for "{printable(words, 80)}"'
+        write_heading(console, heading)
         console.fact("options", [Line(f"{option} = {words}", "") for option, _ in settings])
-        _write_list(console, "rules", rules)
-        _write_list(console, "register", entries)
+    if pages:
+        write_answers(console, pages, rules)
     return None
 
 
-def _has(text: str, names: Iterable[str]) -> bool:
-    return any(mentions(text, name) for name in names)
-
-
-def _is_about(entry: Entry, words: str, names: Sequence[str]) -> bool:
-    told = [text for label, text in entry.fields.items() if label != "Rules"]
-    return _has(f"{entry.title} {entry.question}", names) or mentions(" ".join(told), words)
+def _is_a_mistyped_name(words: str) -> bool:
+    """An id is made of ordinary words, for which a search would find something else."""
+    names = [*BY_NAME, *known_misreadings()]
+    return bool(
+        re.fullmatch(r"\w+(-\w+)+", words) and get_close_matches(words[:100], names, 1, 0.9)
+    )
 
 
 def _write_list(console: Console, label: str, items: Iterable[Rule | Entry]) -> None:
@@ -374,5 +368,6 @@ def _refuse(words: str) -> NoReturn:
         *(w for rule in spec_rules().values() for w in re.findall(r"\w{4,}", rule.title.lower())),
     }
     near = listed((f'"{word}"' for word in get_close_matches(words[:100], known, cutoff=0.7)), "or")
-    hint = f"Did you mean {near}?" if near else "Try a rule (5.12), an entry (A1) or an option."
+    others = "Try a rule (5.12), an entry (A1), an option, or a question in English."
+    hint = f"Did you mean {near}?" if near else others
     raise InputError(f'nothing in the spec matches "{printable(words, 40)}". {hint}')

@@ -17,6 +17,10 @@ def plain(markdown: str) -> str:
     return " ".join(_LINK.sub(r"\1", markdown).replace("*", "").split())
 
 
+def first_sentence(markdown: str) -> str:
+    return re.split(r"(?<=[.?])\s(?=[A-Z`])", plain(markdown.strip().partition("\n\n")[0]))[0]
+
+
 def table_rows(markdown: str) -> list[list[str]]:
     """The cells of a table, from its head down."""
     lines = [line for line in markdown.splitlines() if line.startswith("|")]
