@@ -101,6 +101,17 @@ def test_diff_tells_the_game_and_both_outcomes(tmp_path, capsys):
     assert (found["format"], [each["kind"] for each in found["differences"]]) == (1, ["rounds"])
 
 
+def test_diff_of_rule_sets_opens_with_a_table(tmp_path, capsys):
+    rules, report = tmp_path / "ours.toml", tmp_path / "report.json"
+    rules.write_text('base = "modern"\n[options]\nties = "split"\n')
+    assert main(["diff", "modern", str(rules), "--requests", "100", "--json", str(report)]) == 0
+    out = " ".join(capsys.readouterr().out.split())
+    assert "ties tied hands go by seat order (4.9) tied hands share the pot (4.10)" in out
+    assert "No game was found that shows ties" in out
+    (row,) = json.loads(report.read_text())["summary"]
+    assert (row["what"], [side["rule"] for side in row["sides"]]) == ("ties", ["4.9", "4.10"])
+
+
 @needs_node
 def test_diff_takes_an_engine_in_quotes_and_one_after_the_dashes():
     bare = f"node '{ADAPTER}' --can none --no-legal --forced makes --ignore-seed"

@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from poch_conformance.diff.compare import REQUESTS, compare, side_of
     from poch_conformance.diff.output import comparison_json, print_comparison
+    from poch_conformance.diff.summary import contrasts
     from poch_conformance.protocol.address import Address
     from poch_conformance.report.progress import Workload, forecasting
 
@@ -59,12 +60,14 @@ def run(args: argparse.Namespace) -> int:
             forecasting(lambda: max(link.sent for link in links), work),
         ):
             comparison = compare(first, second, seed, requests, tell)
+    rule_sets = [each for _, each in named if not isinstance(each, Address)]
+    summary = contrasts(*rule_sets) if len(rule_sets) == 2 else []
     try:
-        print_comparison(comparison, stream)
+        print_comparison(comparison, stream, summary)
         stream.flush()
     finally:  # a closed pipe must not cost the file
         if args.json is not None:
-            write_output(args.json, comparison_json(comparison))
+            write_output(args.json, comparison_json(comparison, summary))
     return 2 if any(link.bad_status for link in links) else comparison.exit_status
 
 

@@ -1,11 +1,12 @@
 """A comparison as text and as JSON."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
 from poch_conformance.diff.compare import DiffResult, KindOfDifference
 from poch_conformance.diff.lockstep import Divergence, SideOutcome
+from poch_conformance.diff.summary import Contrast
 from poch_conformance.identify.output import FORMAT, deviation_text, game_json
 from poch_conformance.protocol.messages import Dealt, MoveRequest, NewRequest, Ranked, State
 from poch_conformance.protocol.rulesets import describe, rules_to_json
@@ -13,9 +14,11 @@ from poch_conformance.report import story
 from poch_conformance.report.case import rule_heading
 from poch_conformance.report.commentary import Line
 from poch_conformance.report.console import Console
+from poch_conformance.report.prose import write_table
 from poch_conformance.report.story import answered, asked, chips_of, moment_text, turn_text
-from poch_conformance.report.words import cards_text, count, sentence
+from poch_conformance.report.words import cards_text, count, listed, sentence
 from poch_conformance.text import inert_json, printable
+from poch_ref.options import OPTIONS
 
 _LABELS = "AB"
 _TITLES = {
@@ -38,10 +41,14 @@ _ASPECTS = {"moves": "the moves allowed", "chips": "who is paid", "turn": "what 
 _UNDEALT = ("table", "set-up", "rank")
 
 
-def print_comparison(comparison: DiffResult, stream: TextIO) -> None:
+def print_comparison(
+    comparison: DiffResult, stream: TextIO, summary: Sequence[Contrast] = ()
+) -> None:
     console = Console(stream)
     for label, name in zip(_LABELS, comparison.names, strict=True):
         console.write(f"{label}  {printable(name)}")
+    if summary:
+        _write_summary(console, comparison, summary)
     for difference in comparison.differences:
         console.heading(_title(difference))
         if difference.breach:
@@ -59,6 +66,22 @@ def print_comparison(comparison: DiffResult, stream: TextIO) -> None:
     else:
         verdict, style = f"SAME No difference in {count(comparison.deals, 'round')}", "bold green"
     console.paragraph(f"{verdict} (seed {comparison.seed}).", style, indent=0)
+
+
+def _write_summary(console: Console, comparison: DiffResult, summary: Sequence[Contrast]) -> None:
+    console.heading("What differs")
+    rows = [
+        [what, *(f"{printable(words, 1000)} ({rule})" for words, rule in sides)]
+        for what, sides in summary
+    ]
+    write_table(console, [["", *_LABELS], *rows])
+    console.write()
+    kinds = {each.kind for each in comparison.differences}
+    kinds |= {"start_chips"} if "set-up" in kinds else set()
+    if unseen := [what for what, _ in summary if what in OPTIONS and what not in kinds]:
+        console.paragraph(f"No game was found that shows {listed(unseen, 'or')} by itself.")
+    games = " Games that show the differences follow." if kinds else ""
+    console.paragraph(f"`poch explain NUMBER` prints a rule.{games}")
 
 
 def _title(difference: KindOfDifference) -> str:
@@ -138,12 +161,15 @@ def _outcome(divergence: Divergence, outcome: SideOutcome) -> list[str]:
     return lines
 
 
-def comparison_json(comparison: DiffResult) -> str:
+def comparison_json(comparison: DiffResult, summary: Sequence[Contrast] = ()) -> str:
     report = {
         "format": FORMAT,
         "same": not comparison.differences,
         "sides": comparison.names,
         "differences": [_difference_json(each) for each in comparison.differences],
+        "summary": [
+            {"what": what, "sides": [each._asdict() for each in sides]} for what, sides in summary
+        ],
         "rounds": comparison.deals,
         "seed": comparison.seed,
         "notes": comparison.notes,
