@@ -127,7 +127,8 @@ quads, quadruple, four of a kind: four of a kind
 boat: full house
 straight, flush: flushes, runs
 high card, no pair, unpaired, nothing in hand: without a pair, no pair, highest card
-bluff, junk, bet without, weak hand, bad hand, qualify: pair to bet, set is needed, whatever it holds
+bluff, junk, bet without: pair to bet, set is needed, whatever it holds
+weak hand, bad hand, qualify: pair to bet, set is needed, whatever it holds
 kicker, additional card, extra card, fifth card: side cards
 minimum, min, at least, increment: one chip, by how much, least
 maximum, max, cap, ceiling, limit, at most: limit, highest stake allowed, cap
