@@ -4,6 +4,7 @@ import pytest
 
 from poch_conformance.cli import narrate
 from poch_conformance.errors import InputError
+from poch_conformance.misreadings.played_rules import logic_of, with_house_rules
 from poch_conformance.protocol.messages import Broken, Exchange, MoveRequest, Refused
 from poch_conformance.protocol.transcript import write_transcript
 from poch_conformance.referee.referee import Referee
@@ -52,6 +53,27 @@ def test_a_round_is_told_event_by_event():
         "5.29 Seat 0 takes 6 chips from the poch pool.",
         "6.2 Seat 0 has the lead.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("hands", "house_rules", "then"),
+    [
+        ("8c 7c 9c", [], "6.6 Seat 0 holds no seven or ace and is skipped, so seat 1 starts."),
+        ("8c 9c Ac", [], "6.6 Seats 0 and 1 hold no seven or ace and are skipped, so seat 2"),
+        ("8c 9c Tc", [], "6.12 Nobody holds a seven or an ace"),
+        ("8c 7c Ac", ["opener-is-sought-anticlockwise"], "6.6 Seat 2 starts instead, by the rules"),
+    ],
+)
+def test_a_seat_that_cannot_start_is_not_said_to_have_the_lead(hands, house_rules, then):
+    rules = with_house_rules(RuleSet.of("boxed"), house_rules)
+    hands, logic = tuple((card,) for card in hands.split()), logic_of(rules)
+    game = logic.start_round(new_game(rules, 3, dealer=2), hands, "Kh")
+    game = logic.make_move(game, 0, Bet(1))
+    while game.phase == "bet":
+        game = logic.make_move(game, game.turn, Pass())
+    lines = [f"{rule} {text}" for text, rule in Commentary(hands, "Kh").tell(game)]
+    assert lines[lines.index("6.2 Seat 0 would lead.") + 1].startswith(then)
+    assert not any("has the lead" in line for line in lines)
 
 
 def test_every_example_of_the_spec_can_be_told_with_known_rules():

@@ -1,6 +1,7 @@
 """The reference's events as sentences. They tell only what the rules make public (2.13)."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 import attrs
@@ -13,6 +14,7 @@ from poch_ref import Ante, Bet, Call, Game, Play, RuleSet
 from poch_ref.events import Anted, Contested, Event, Moved, Noted, Paid
 from poch_ref.ranking import best_set, strength
 from poch_ref.state import ThirtyOne
+from poch_ref.suits import opening_cards
 from poch_ref.thirty_one import POINTS
 
 _PASSES = {
@@ -90,6 +92,8 @@ class Commentary:
                 yield self._move(game, event, paid.chips if paid else 0), event.rule
             elif isinstance(event, Contested):
                 yield from self._contest(game, event)
+            elif isinstance(event, Noted) and event.what == "leads" and event.seat != game.turn:
+                yield from _lead_not_taken(game, event)
             elif event not in antes:
                 yield self._other(game, event), event.rule
             elif event == antes[0]:
@@ -187,6 +191,23 @@ def count_made(game: Game, play: Moved, earlier: int) -> int:
     if is_overruled(rules, "6") or not (leads or earlier):
         return 0
     return (0 if leads else earlier) + POINTS[play.move.card[0]]
+
+
+def _lead_not_taken(game: Game, leads: Noted) -> Iterator[tuple[str, str]]:
+    """A skip (6.6) has no event of its own: it shows only in whose turn it is."""
+    yield f"seat {leads.seat} would lead", leads.rule
+    if game.turn is None or leads.seat is None:
+        return  # the next event says why there is no play-out
+    order = game.round.clockwise_from(leads.seat)
+    skipped = list(takewhile(lambda seat: not opening_cards(game, seat), order))
+    is_suits = game.table.rules.play_out == "suits"
+    if is_suits and game.turn in order[len(skipped) :][:1]:
+        holds, are = ("holds", "is") if len(skipped) == 1 else ("hold", "are")
+        why = f"{words.seats(skipped)} {holds} no seven or ace and {are} skipped"
+        yield f"{why}, so seat {game.turn} starts", "6.6"
+    else:
+        rule = "6.6" if is_suits else leads.rule
+        yield f"seat {game.turn} starts instead, by the rules of this table", rule
 
 
 def _ante(event: Anted) -> str:
