@@ -158,7 +158,7 @@ def assert_shows_the_saved_game(case):
     if len(frames) == len(pictures) - 1:  # the fault is in the cards as dealt
         assert isinstance(pictures.pop()[0], State) and isinstance(saved[-1].reply, Dealt)
     assert len(frames) == len(pictures)
-    for (_, scene), (state, hands, dealer) in zip(frames, pictures, strict=True):
+    for (_, scene, _), (state, hands, dealer) in zip(frames, pictures, strict=True):
         assert drawn_chips(scene) == (state.stacks, state.pools)
         assert tagged(scene, "dealer") == ([] if dealer is None else [dealer])
         assert not hands or drawn_hands(scene) == [sorted(hand) for hand in hands]
@@ -176,7 +176,7 @@ def assert_tells_the_saved_moves(frames, saved):
 
 
 def assert_tells_where_the_chips_went(frames):
-    for before, (lines, scene) in pairwise(frames):
+    for before, (lines, scene, _) in pairwise(frames):
         if all(line.rule for line in lines if not line.text.startswith("The seats are")):
             assert stacks_told(before.scene.state.stacks, lines) == scene.state.stacks, lines
 
@@ -317,7 +317,7 @@ def test_a_wrong_dealer_is_told_with_the_round_before(name, line):
 def test_a_fault_in_the_deal_is_marked_at_the_deal():
     for name, misreading in CATALOGUE.items():
         if misreading.replaces.__name__ == "deal_out":
-            lines, scene = frames_of(Case(failures_in(played(name), misreading.rules)[0]))[-1]
+            lines, scene, _ = frames_of(Case(failures_in(played(name), misreading.rules)[0]))[-1]
             assert lines[-1].rule == "2.11", name
             assert any(seat.differs for seat in seats_of(scene)) or scene.turned in scene.marked
 

@@ -22,6 +22,13 @@ class Terminal(io.StringIO):
         return True
 
 
+def together(*results):
+    """One result with the failures of all."""
+    failures = tuple(failure for result in results for failure in result.failures)
+    broken = {each.rule: result.rules[each.rule] for result in results for each in result.failures}
+    return attrs.evolve(results[0], failures=failures, rules={**results[0].rules, **broken})
+
+
 def hostile(result):
     """The result with `HOSTILE` wherever an engine's or a file's text can stand."""
     texts = dict.fromkeys(("message", "expected", "got", "explanation", "transcript"), HOSTILE)

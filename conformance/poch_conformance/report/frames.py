@@ -43,23 +43,32 @@ _ROWS: dict[str, tuple[str, Callable[[Any], str]]] = {
 
 
 class Frame(NamedTuple):
-    """What happened, and the table after it."""
+    """What happened, and the table after it. `earlier` tells the steps before that have none."""
 
     lines: Sequence[Line]
     scene: Scene
+    earlier: Sequence[Line] = ()
 
 
 def frames_of(case: Case) -> list[Frame]:
     """The last frame shows the fault. There is none if the engine never showed a table."""
     if not case.steps or (case.comparisons is not None):
         return []
-    frames = [frame for each in case.rounds for frame in _round(case, each)]
-    if len(frames) > MOST_FRAMES:  # the round before gives way first
-        frames = _round(case, case.rounds[-1])
+    *rounds_before, frames = (_round(case, each) for each in case.rounds)
+    before = [frame for each in rounds_before for frame in each]
+    if len(before) + len(frames) <= MOST_FRAMES:
+        return before + frames
+    if frames:  # the round before gives way first
+        frames[0] = frames[0]._replace(earlier=_lines_of(before))
     if len(frames) > MOST_FRAMES:
-        skipped = Line(f"({count(len(frames) - MOST_FRAMES + 1, 'step')} not drawn)")
-        frames[2 : 3 - MOST_FRAMES] = [Frame([skipped], frames[2 - MOST_FRAMES].scene)]
+        undrawn = frames[2 : 3 - MOST_FRAMES]
+        note = Line(f"({count(len(undrawn), 'step')} not drawn)")
+        frames[2 : 3 - MOST_FRAMES] = [Frame([note], undrawn[-1].scene, _lines_of(undrawn))]
     return frames
+
+
+def _lines_of(frames: Sequence[Frame]) -> list[Line]:
+    return [line for frame in frames for line in frame.lines]
 
 
 def blamed_frame(case: Case, frames: Sequence[Frame]) -> int:
@@ -144,7 +153,7 @@ def _fault(case: Case, step: Step, scene: Scene | None) -> list[Frame]:
         frames = [Frame(lines, frames[-1].scene)]
     elif isinstance(reply, Dealt) and (wrong := with_misdeal(frames[0].scene, failure, reply)):
         return [frames[0]._replace(scene=wrong)]
-    for told, last in frames[-1:]:
+    for told, last, _ in frames[-1:]:
         frames[-1] = Frame(told, with_dealers(attrs.evolve(last, expected=case.expected), failure))
     return frames
 

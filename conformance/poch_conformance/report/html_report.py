@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from poch_conformance.protocol.messages import Broken
 from poch_conformance.protocol.rulesets import describe
 from poch_conformance.referee.result import Failure, Result
 from poch_conformance.report import markup, summary
-from poch_conformance.report.case import Case, safe
+from poch_conformance.report.case import Case, Fact, safe
 from poch_conformance.report.frames import blamed_frame, frames_of, parting_rows, twin_scenes
 from poch_conformance.report.json_report import plain_sample
 from poch_conformance.report.last_rounds import twin_of
@@ -24,6 +24,7 @@ from poch_conformance.report.summary import headline, law_lines, run_facts
 from poch_conformance.spec.rules import load_chapters, spec_rules
 
 _LINK_TO_THE_SPEC = re.compile(r'<a href="#\D[^"]*">(.*?)</a>', re.DOTALL)
+_EVENTS_LEFT_OUT = re.compile(r"\([\d,]+ (?:earlier|later) events?\)")
 
 
 class Listed(NamedTuple):
@@ -32,6 +33,8 @@ class Listed(NamedTuple):
     case: Case
     anchor: str
     excuse: str | None
+    meant: list[Fact]  # how to declare the difference; each ends with a line to paste
+    advice: list[Fact]  # the rest
 
 
 def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
@@ -49,7 +52,10 @@ def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
         not_judged=summary.not_judged(result),
         facts=run_facts(result),
         standing=standing,
-        tally=Counter(standing.values()),
+        by_status={
+            status: [number for number in standing if standing[number] == status]
+            for status in STANDING_WORDS
+        },
         laws=law_lines(result),
         status_words=STANDING_WORDS,
         faults=_listed(result, command),
@@ -59,11 +65,12 @@ def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
             summary.closest_heading(each): summary.closest_file(each) for each in result.closest
         },
         rule_text=_rule_text,
-        inline=markup.inline,
+        ticked=markup.ticked,
         link_rules=markup.link_rules,
         frames_of=frames_of,
         blamed_frame=blamed_frame,
         twin_scenes=twin_scenes,
+        sides=_sides,
         parting_rows=parting_rows,
         raw_data=_raw_data,
         describe=describe,
@@ -79,8 +86,30 @@ def _listed(result: Result, command: Sequence[str]) -> list[Listed]:
         seen[fault.rule] += 1
         anchor = f"failure-{fault.rule}" + (f"-{seen[fault.rule]}" if seen[fault.rule] > 1 else "")
         excuse = None if place < len(new) else _excuse(result, fault)
-        listed.append(Listed(Case(fault, command), anchor, excuse))
+        case = Case(fault, command)
+        listed.append(Listed(case, anchor, excuse, *_advice(case)))
     return listed
+
+
+def _advice(case: Case) -> tuple[list[Fact], list[Fact]]:
+    """What has a line to paste, and whatever else `Case.change` has not already said."""
+    meant, rest = list[Fact](), list[Fact]()
+    for label, lines in case.advice_facts():
+        if label in ("option", "house rule") and len(lines) > 1:
+            meant.append((label, lines))
+        elif label != "plays as if":
+            rest.append((label, lines))
+    return meant, rest
+
+
+def _sides(case: Case) -> Iterator[Fact]:
+    """Expected against got. A page has room for every event that was due."""
+    for label, lines in case.parting_facts():
+        if label == "expected":
+            own = (e for e in lines if e not in case.due and not _EVENTS_LEFT_OUT.fullmatch(e.text))
+            yield label, [*own, *case.due]
+        else:
+            yield label, lines
 
 
 def _excuse(result: Result, fault: Failure) -> str:

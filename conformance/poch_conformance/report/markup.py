@@ -14,6 +14,7 @@ from poch_conformance.spec.rules import load_chapters, spec_rules
 REGISTER = "ambiguities.md"
 
 _ENTRY = re.compile(r"A\d+\b")
+_TICKED = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _PYTHON = re.compile(
     r'(?P<comment>#.*|"""[\s\S]*?""")|(?P<string>"[^"\n]*")'
     rf"|\b(?P<keyword>{'|'.join(keyword.kwlist)})\b"
@@ -48,6 +49,11 @@ def markdown(text: str, *, section: str = "") -> Markup:
 def inline(text: str) -> Markup:
     """One line of Markdown."""
     return Markup(markdown(text).strip().removeprefix("<p>").removesuffix("</p>"))
+
+
+def ticked(text: str) -> Markup:
+    """Plain text with its `code` set off. Unlike Markdown, this is safe for an engine's words."""
+    return Markup(_TICKED.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def python(source: str, rule: str) -> Markup:

@@ -3,7 +3,7 @@ for (const player of document.querySelectorAll(".player")) {
   const frames = [...player.querySelectorAll(".frame")];
   const log = player.querySelector(".log");
   const entries = [...log.children];
-  const buttons = player.querySelectorAll("button");
+  const buttons = player.querySelectorAll("[data-go]");
   const last = frames.length - 1;
   let current = frames.findIndex((frame) => !frame.hidden);
 
@@ -41,26 +41,55 @@ for (const player of document.querySelectorAll(".player")) {
   entries.forEach((entry, place) =>
     entry.addEventListener("click", (event) => event.target.closest("a") || show(place)),
   );
+  // A narrow screen shows one step's text at a time, unless all are asked for.
+  player.querySelector(".all-steps").addEventListener("click", ({ target }) => {
+    target.setAttribute("aria-pressed", target.getAttribute("aria-pressed") === "false");
+  });
   player.querySelector(".controls").hidden = false;
   show(current);
   new ResizeObserver(() => show(current)).observe(log);
 }
 
 // A rule opens over the page, so that the reader keeps the place in the game.
+// It has an entry in the history, so that Back closes it and does not leave the report.
 const dialog = document.querySelector("dialog");
+
+function showRule(number) {
+  const rule = number && document.getElementById(number);
+  if (!rule) return dialog.close();
+  dialog.querySelector("h3").textContent = `${rule.id} ${rule.querySelector(".title").textContent}`;
+  dialog.lastElementChild.replaceChildren(rule.querySelector(".text").cloneNode(true));
+  if (dialog.open) dialog.querySelector("button").focus();
+  else dialog.showModal();
+}
+
+function remember(rule) {
+  try {
+    history[dialog.open ? "replaceState" : "pushState"]({ rule }, "");
+  } catch {
+    // A page that is shown inside another may have no history of its own.
+  }
+}
+
 addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
   const rule = link && document.getElementById(link.getAttribute("href").slice(1));
   if (rule?.matches(".rule")) {
     event.preventDefault();
-    dialog.querySelector("h3").textContent = `${rule.id} ${rule.querySelector(".title").textContent}`;
-    dialog.lastElementChild.replaceChildren(rule.querySelector(".text").cloneNode(true));
-    if (dialog.open) dialog.querySelector("button").focus();
-    else dialog.showModal();
-  } else if (link || event.target === dialog) {
+    remember(rule.id);
+    showRule(rule.id);
+  } else if (link && dialog.open) {
+    // The place that the link leads to takes over the rule's entry.
+    event.preventDefault();
+    remember(null);
+    dialog.close();
+    location.replace(link.href);
+  } else if (event.target === dialog) {
     dialog.close();
   }
 });
+dialog.addEventListener("close", () => !dialog.open && history.state?.rule && history.back());
+for (const moment of ["popstate", "pageshow"]) addEventListener(moment, () => showRule(history.state?.rule));
 
 // On the screen only chapters with a failure are open. Paper gets them all, and the broken rules' text.
 for (const chapter of document.querySelectorAll(".chapter")) {
