@@ -9,12 +9,13 @@ let index = null;
 // Plain words with a space before each, so that "tie" finds "tied" and not "ambiguities".
 const fold = (text) =>
   ` ${text}`.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("oe", "o")
+    .replace(/can['\u2019]?t\b/g, "cannot").replace(/n['\u2019]t\b/g, " not").replace(/['\u2019]s\b/g, "")
     .replace(/(?:[^\p{L}\d.]|\.(?!\d))+/gu, " ");
 
 // A rule without its code and examples; anything else from its heading to the next.
 function textOf(target) {
   if (target.matches(".rule")) {
-    return [...target.querySelectorAll(".text > :not(details, [data-only])")].map((e) => e.textContent);
+    return [...target.querySelectorAll(".text > :not(details, dl, [data-only]), dd")].map((e) => e.textContent);
   }
   const parts = [];
   let next = target.matches("section") ? target.querySelector("h1, h2") : target;
@@ -30,18 +31,54 @@ function buildIndex() {
     const rows = terms.filter((row) => row.querySelector(`[href="${link.hash}"]`));
     const names = fold([link, ...rows].map((each) => each.textContent).join(" "));
     const text = fold(textOf(targetOf(link.hash)).join(" "));
-    return { link, title: fold(link.textContent), names, text: `${names} ${text}` };
+    return { link, title: `${fold(link.textContent)} `, names, text: `${names} ${text}` };
   });
 }
 
-// The number itself comes first, then titles, the glossary's names, and the text.
+const FILLER = new Set(
+  `a about an and any are as at be by can do does for from get gets happen happens has have how i if
+  in is it its many may me much must my of on or rule rules should than that the their then there
+  they this to two was we what when where which who whose why will with you your`.split(/\s+/),
+);
+
+// What a word's other forms begin with: "ties" and "tied" give "tie", and "betting" gives "bet".
+const stem = (word) =>
+  word.replace(/(?<=\p{L}{3})(?:(?<=([nt]))\1ing|ing|ed|(?<=ss)es|(?<!s)s)$|(?<=ie)d$/u, "");
+
+// A rare word counts for more than a common one, and a short text for more than a long one.
+function scores(words) {
+  const usualLength = index.reduce((sum, each) => sum + each.text.length, 0) / index.length;
+  const times = words.map((word) => index.map((each) => each.text.split(` ${word}`).length - 1));
+  const rarity = times.map((row) => Math.log(1 + index.length / (row.filter(Boolean).length || 1)));
+  return index.map(({ title, names, text }, place) => {
+    const parts = words.map((word, at) => {
+      const inText = times[at][place] / (times[at][place] + 0.3 + text.length / usualLength);
+      const named = title.includes(` ${word}`) ? 0.6 : names.includes(` ${word}`) ? 0.3 : 0;
+      return rarity[at] * (inText + named);
+    });
+    // To have more of the words is worth more than to have one of them often.
+    return parts.reduce((sum, part) => sum + part, 0) * parts.filter(Boolean).length;
+  });
+}
+
+// What is asked for by its number or its whole title comes first. Then come the chosen game's
+// rules, the introduction and the register, and other games' rules, each with the best first.
 function matches(query) {
-  const words = fold(query).replace(/^ rule (?=\d)/, "").split(" ").filter(Boolean);
-  const has = (text) => words.every((word) => text.includes(` ${word}`));
-  const rank = ({ title, names, text }) =>
-    [title.startsWith(` ${words.join(" ")} `), has(title), has(names), has(text)].indexOf(true);
   index ??= buildIndex();
-  return index.filter((each) => words.length && rank(each) >= 0).sort((one, other) => rank(one) - rank(other));
+  const typed = fold(query).replace(/^ rule (?=\d)/, "").split(" ").filter(Boolean);
+  const telling = typed.filter((word) => !FILLER.has(word));
+  const score = scores([...new Set((telling.length ? telling : typed).map(stem))]);
+  const whole = ` ${typed.join(" ")} `;
+  const group = ({ link, title }) => {
+    if (/\d/.test(whole) && title.startsWith(whole)) return 0;
+    if (link.hidden) return 3;
+    if (title.replace(/^ a?[\d.]+/, "") === whole) return 0;
+    return "in" in link.dataset ? 1 : 2;
+  };
+  return index
+    .map((each, place) => ({ link: each.link, group: group(each), score: score[place] }))
+    .filter((each) => each.score)
+    .sort((one, other) => one.group - other.group || other.score - one.score);
 }
 
 function showMatches() {
