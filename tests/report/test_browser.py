@@ -8,11 +8,12 @@ import attrs
 import pytest
 
 from poch_conformance.protocol.rulesets import settings_of
+from poch_conformance.report.case import Case
 from poch_conformance.report.html_report import to_html
 from poch_conformance.report.spec_page import to_spec_html
 from poch_conformance.spec.rules import spec_rules
 from poch_ref import RuleSet
-from support.results import hostile, misread
+from support.results import hostile, misread, together
 
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
 
@@ -193,3 +194,72 @@ def test_the_spec_opens_on_the_rule_set_given_and_prints_whole_examples(visit):
     paper = printed(page)
     assert len(lines) > 50 and [line for line in lines if line not in paper] == []
     assert "List of rules" in paper and "only the rules and examples of the custom game" in paper
+
+
+def test_the_first_screen_tells_what_to_change_for_three_faults(visit):
+    names = ("marriage-is-never-paid", "pair-without-the-trump-wins", "one-chip-from-each-seat")
+    result = together(*map(misread, names))
+    page = visit(to_html(result))
+    changes = [Case(each).change for each in result.failures]
+    for width, height in ((1280, 800), (390, 844)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.locator(".index .change").all_inner_texts() == changes
+        box = page.locator(".index").bounding_box()
+        assert box["y"] + box["height"] <= height
+
+
+def test_on_a_phone_a_step_is_shown_whole_and_back_closes_a_rule(visit):
+    page = visit(to_html(misread("pair-without-the-trump-wins")), viewport=PHONE)
+    address, steps = page.url, page.locator(".log li:visible")
+    for _ in range(page.locator(".frame").count()):
+        assert steps.count() == 1
+        assert page.locator(".log").evaluate("log => log.scrollHeight <= log.clientHeight")
+        page.get_by_label("Previous step").dispatch_event("click")
+    page.get_by_label("All steps").tap()
+    assert steps.count() == page.locator(".frame").count()
+    dialog = page.locator("dialog")
+    for close in (page.go_back, page.get_by_role("button", name="Close").tap):
+        page.get_by_text("The whole rule").tap()
+        assert dialog.is_visible()
+        close()
+        dialog.wait_for(state="hidden")
+        playwright.expect(page).to_have_url(address)
+    page.get_by_text("The whole rule").tap()
+    dialog.get_by_text("The failure").tap()
+    assert not dialog.is_visible() and page.url.endswith("#failure-4.6")
+    page.go_back()
+    assert not dialog.is_visible() and page.url == address
+    page.go_back()  # no closed rule has left an entry behind
+    assert page.url == "about:blank"
+
+
+def test_the_search_puts_the_chosen_games_best_rules_first(visit):
+    page = visit(spec_page(), "?game=boxed")
+
+    def found(query):
+        page.locator(".search input").fill(query)
+        return page.locator(".search a").evaluate_all("all => all.map(a => a.hash.slice(1))")
+
+    ties, boxed = found("tie"), rules_of(RuleSet.of("boxed"))
+    assert ties[:2] == ["4.6", "4.9"] and {"4.10", "a58"} <= {*ties}
+    assert ties == sorted(ties, key=lambda name: name not in boxed)
+    assert found("Who wins equal pairs?")[0] == "4.6" and found("can't pay")[0] == "6.28"
+    assert found("what is a tie") == found("tied xyzzy") == ties and found("xyzzy") == []
+    assert [found(name)[0] for name in ("4.1", "rule 4.10", "A58")] == ["4.1", "4.10", "a58"]
+
+
+def test_the_printed_spec_has_the_code_that_is_open_and_says_so(visit):
+    page = visit(spec_page(), "#4.9", PHONE)
+    page.evaluate(
+        "document.querySelectorAll('main > section:not(#chapter-4), .rule:not([id=\"4.9\"])')"
+        ".forEach(e => e.remove())"
+    )
+    paper = printed(page)
+    assert "def best_seats" not in paper and "reference code" not in paper
+    page.locator(".code summary", has_text="best_seats").press("Enter")
+    paper = printed(page)
+    assert "def best_seats" in paper and "reference code" in paper
+    page.emulate_media(media="print")
+    assert (
+        page.locator(":focus-visible").evaluate("e => getComputedStyle(e).outlineStyle") == "none"
+    )

@@ -29,9 +29,10 @@ from poch_conformance.protocol.messages import (
 )
 from poch_conformance.protocol.transcript import read_transcript
 from poch_conformance.referee.referee import Referee
-from poch_conformance.referee.result import Failure, Known, Result
+from poch_conformance.referee.result import Failure, Known, Result, RuleResult
 from poch_conformance.report import markup
 from poch_conformance.report.case import Case
+from poch_conformance.report.commentary import Line
 from poch_conformance.report.drawing import Scene
 from poch_conformance.report.failures import failure_of
 from poch_conformance.report.frames import MOST_FRAMES, frames_of, parting_rows
@@ -49,7 +50,7 @@ from poch_conformance.spec.rules import spec_rules
 from poch_ref import RuleSet
 from poch_ref.options import OPTIONS
 from support.engines import Engine
-from support.results import HOSTILE, misread, random_game
+from support.results import HOSTILE, misread, random_game, together
 
 MODERN = RuleSet.of("modern")
 
@@ -201,6 +202,7 @@ def test_an_endless_round_is_drawn_at_its_start_and_its_end():
     new, deal, move, *_ = random_game(Engine(MODERN))
     frames = frames_of(Case(Failure(rule="8.7", message="m", game=(new, deal, *[move] * 500))))
     assert len(frames) == MOST_FRAMES and frames[2].lines[0].text == "(404 steps not drawn)"
+    assert len(frames[2].earlier) >= 404
 
 
 def test_a_wrong_ranking_is_drawn_as_two_hands():
@@ -234,8 +236,75 @@ def test_a_wrong_dealer_and_a_wrong_deal_are_marked_on_their_seats():
         )
         deviation = next(each for each in found if suspects_of(each)[0] == rule)
         failure = failure_of(Finding(rule, deviation.rules, [deviation], 1, Counter()), deviation)
-        lines, scene = frames_of(Case(failure))[-1]
+        lines, scene, _ = frames_of(Case(failure))[-1]
         assert [line.rule for line in lines] == ["2.11"]
         seats = [seat for side in scene.sides.values() for seat in side]
         tags[rule] = {text.split()[-1] for seat in seats for text, mark in seat.tags if mark}
     assert "cards" in tags["2.9"] and tags["7.11"] == {"dealer", "deal"}
+
+
+def text_of(html):
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
+
+
+def test_what_to_change_is_in_the_index_and_under_the_heading_and_the_counts_come_later():
+    result = together(misread("marriage-is-never-paid"), misread("pair-without-the-trump-wins"))
+    proved = [
+        attrs.evolve(
+            result.failures[0], does=None, explanation="Never.", house_rule="marriage-is-never-paid"
+        ),
+        attrs.evolve(
+            result.failures[1], does=None, explanation=None, option='tie_break = "side-cards"'
+        ),
+    ]
+    html = to_html(attrs.evolve(result, failures=tuple(proved), cases={"long games": 3}))
+    index = text_of(re.search(r'<ul class="index".*?</ul>', html, re.S)[0])
+    openings = re.findall(r'</h3>\s*<div class="remedy">(.*?)</div>', html, re.S)
+    lines = ['house_rules = ["marriage-is-never-paid"]', 'tie_break = "side-cards"']
+    for failure, opening, line in zip(proved, map(text_of, openings), lines, strict=True):
+        assert opening.startswith(Case(failure).change) and opening.endswith(line)
+        assert Case(failure).change in index and line in index
+    below = html.rpartition("</article>")[2]
+    assert all(each in below for each in ("3 cases", 'id="rules-pass"', "rules-not-applicable"))
+
+
+def test_every_event_that_was_due_is_on_the_page(monkeypatch):
+    due = [Line(f"Event {number}.", "3.3" if number == 20 else "") for number in range(40)]
+    monkeypatch.setattr(Case, "due", due)
+    result = misread("marriage-is-never-paid")
+    side = re.search(r'<section class="expected">(.*?)</section>', to_html(result), re.S)[1]
+    told = [text_of(each).removesuffix(" 3.3") for each in re.findall(r"<p.*?</p>", side)]
+    assert told == [result.failures[0].expected, *(line.text for line in due)]
+
+
+def test_the_count_of_rules_not_reached_leads_to_them():
+    result = misread("marriage-is-never-paid")
+    rules = {**result.rules, "5.33": RuleResult("not-reached", reason="it needs `deal`")}
+    html = to_html(attrs.evolve(result, rules=rules))
+    (anchor,) = re.findall(r'href="#([^"]+)">\d+ not reached', html)
+    section = re.search(f'id="{anchor}">(.*?)</section>', html, re.S)[1]
+    named = {number for number, rule in rules.items() if rule.status == "not-reached"}
+    assert {*re.findall(r'href="#(.+?)"', section)} == named and "<code>deal</code>" in section
+
+
+def test_backticks_become_code_and_what_they_hold_stays_text():
+    failure = Failure(rule="9.5", message="`<b>*x*</b>` is missing", got="no `id`")
+    result = Result(verdict="fail", rules={}, failures=(failure,), notes=("`a`",), partial="`b`")
+    body = to_html(result).partition("<main>")[2].partition("</main>")[0]
+    assert "`" not in body and body.count("<code>&lt;b&gt;*x*&lt;/b&gt;</code> is missing") == 1
+
+
+def test_a_rule_with_a_known_and_a_new_fault_shows_which_is_which():
+    result = misread("marriage-is-never-paid")
+    old = attrs.evolve(result.failures[0], known_as="3.3.jsonl", more_faults=result.failures)
+    known = (Known("3.3", "next week", "3.3.jsonl", "failing"),)
+    html = to_html(attrs.evolve(result, failures=(old,), known=known))
+    new, excused = re.findall(r"<article.*?</article>", html, re.S)
+    assert '"#failure-3.3-2">a known failure' in new and "next week" not in new
+    assert '"#failure-3.3">a new failure' in excused and "next week" in excused
+
+
+def test_a_rules_folded_examples_have_different_titles(spec):
+    for article in re.findall(r'<article class="rule".*?</article>', spec, re.S):
+        titles = re.findall(r'<details class="example".*?<summary(.*?)</summary>', article)
+        assert len(set(titles)) == len(titles)
