@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 
 from poch_conformance.cli.main import COMMANDS
+from poch_conformance.starter.languages import write_examples
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 ALL_PAGES = [*PAGES, *sorted((ROOT / "spec").glob("*.md")), *ROOT.glob("conformance/**/*.md")]
 FILES = {
     "poch.toml": "requests = 1200\nseed = 1\n",
@@ -35,10 +36,8 @@ def commands(page):
 
 @pytest.fixture
 def run(tmp_path):
-    """Runs a line in a folder that looks like the checkout, with a small budget."""
-    (tmp_path / "conformance").symlink_to(ROOT / "conformance")
-    for name in ("adapter.js", "engine.js"):
-        shutil.copy(ROOT / "conformance/examples/javascript" / name, tmp_path)
+    """Runs a line in a folder that has the examples, with a small budget."""
+    write_examples(tmp_path)
     for name, text in FILES.items():
         (tmp_path / name).write_text(text)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -50,13 +49,22 @@ def run(tmp_path):
     return run
 
 
+@pytest.fixture
+def url():
+    command = ["node", ROOT / "conformance/examples/javascript/server.js", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip()
+        server.kill()
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/looking-up.md", "docs/playing.md", "docs/ci.md"]
+    "page", ["README.md", "docs/looking-up.md", "docs/commands.md", "docs/ci.md"]
 )
-def test_the_commands_run(page, run):
+def test_the_commands_run(page, run, url):
     assert commands(page)
     for line in commands(page):
+        line = line.replace("http://localhost:8000/poch", url)
         line = line.replace("| less", "").replace("poch diff", "poch diff --requests 1500")
         done = run(line, typed="\n" * 400)
         assert done.returncode == (1 if "poch diff" in line else 0), f"{line}\n{done.stderr}"
@@ -64,18 +72,19 @@ def test_the_commands_run(page, run):
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/properties.md"])
-def test_the_code_runs(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
+def test_the_code_runs(page, monkeypatch, tmp_path):
+    write_examples(tmp_path)
+    monkeypatch.chdir(tmp_path)
     assert blocks(page, "python")
     for code in blocks(page, "python"):
-        exec(code, {})
+        exec(code, {"__name__": "manual"})
 
 
 def test_the_readmes_failure_is_what_its_command_reports(run):
     command, *shown = blocks("README.md", "text")[1].splitlines()
     printed = run(command.removeprefix("$ ")).stdout
     assert shown[0].partition(" (")[0] in printed
-    assert all(line in printed for line in shown if line.startswith("  plays as if"))
+    assert all(line in printed for line in shown if line.startswith(("  plays as", "  rule says")))
 
 
 def test_every_command_is_in_the_manual():

@@ -41,10 +41,13 @@ def test_the_guide_leads_to_a_green_job():
         if language == "sh":
             for line in text.splitlines():
                 run(line)
-        else:
+        elif language == "json":
+            Path("one.jsonl").write_text(text)
+            run("poch audit one.jsonl")
+        elif language != "console":  # those need a server, and the README's test has one
             Path(text.split()[1]).write_text(text + (QUICK if language == "toml" else ""))
     job = Path(".github/workflows/poch.yml").read_text()
-    assert re.search(r"run: (poch .*)", job)[1] in steps[-1][1]
+    assert re.search(r"run: (poch check.*)", job)[1] in steps[-1][1]
     assert 'failures="0"' in Path("poch.xml").read_text()
 
 

@@ -1,4 +1,4 @@
-# Copy to .github/workflows/poch.yml. The adapter's command comes from poch.toml.
+# Copy to .github/workflows/poch.yml. The adapter's command or URL comes from poch.toml.
 name: Poch conformance
 
 on:
@@ -25,6 +25,10 @@ jobs:
       # Set up your toolchain and build the adapter here.
       - name: Install the suite
         run: python -m pip install "$POCH_SUITE"
+      # For a server, start it first, with a step such as:
+      #   - run: node server.js & curl --silent --retry 10 --retry-connrefused localhost:8000
+      # For a log, run this in the place of `poch check`:
+      #   poch audit games.jsonl --junit poch.xml --html poch.html
       - name: Check the engine
         run: poch check --junit poch.xml --html poch.html
       - name: Keep the reports and the failing games

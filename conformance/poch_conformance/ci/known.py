@@ -64,7 +64,7 @@ def notes_on_entries(result: Result, replays: Sequence[Replayed]) -> Iterator[st
         rule, pins = each.entry.rule, each.pins
         if each.entry.status == "unused":
             own = describe(each.fault.rule_sets[0])
-            yield f"The baseline's entry for {rule} excuses nothing here: it is for {own}."
+            yield f"The baseline's entry for {rule} covers nothing here: it is for {own}."
         if pins.unplayed:
             games = count(pins.unplayed, "pinned game")
             yield f"{games} of the known failure of {rule} could not be played again."
@@ -88,7 +88,7 @@ def objections_to_entries(result: Result, replays: Sequence[Replayed]) -> Iterat
         elif each.pins.mended and not result.new_faults:
             games = count(each.pins.mended, "pinned game")
             advice = "Run again with --write-baseline, so that the fault cannot come back there"
-            yield rule, f"the known failure is partly mended, in {games}. {advice}"
+            yield rule, f"the known failure is partly fixed, in {games}. {advice}"
 
 
 def with_saved(result: Result, folder: str) -> Result:

@@ -1,4 +1,4 @@
-"""Write an adapter, or a reading of your own, to start from."""
+"""Write an adapter, a reading of your own or the examples, to start from."""
 
 import argparse
 import sys
@@ -8,8 +8,8 @@ from poch_conformance.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "poch init [--out DIR] (LANGUAGE | reading RULE)"
-    about = "python, javascript, go, rust, java or csharp; or the word `reading`"
+    parser.usage = "poch init [--out DIR] (LANGUAGE | reading RULE | examples)"
+    about = "python, javascript, go, rust, java or csharp; or the word `reading` or `examples`"
     parser.add_argument("language", metavar="LANGUAGE", help=about)
     about = "after `reading`: a rule (6.26), or a decision's name"
     parser.add_argument("rule", metavar="RULE", nargs="?", help=about)
@@ -21,10 +21,14 @@ def run(args: argparse.Namespace) -> int:
     """Write the file, and say how to try it."""
     from poch_conformance.files import place
     from poch_conformance.protocol.shell import pasteable
-    from poch_conformance.starter.languages import find_language, write_template
+    from poch_conformance.starter.languages import find_language, write_examples, write_template
 
     if args.language.strip().lower() in ("reading", "readings"):
         return _start_readings(args)
+    if args.language.strip().lower() in ("example", "examples"):
+        write_examples(args.out)
+        print("Wrote the examples. In their folder, try: poch check -- node adapter.js")
+        return 0
     language = find_language(args.language)
     if args.rule is not None:
         raise InputError("A rule goes only with `reading`, as in: poch init reading 6.26")

@@ -22,7 +22,7 @@ COMMANDS = {
     "diff": "show the shortest games in which two rule sets or engines differ",
     "explain": "answer a question about the rules, or look up a rule, option or word",
     "spec": "print the rules of a rule set, or write the spec as a web page",
-    "init": "write the start of an adapter in your language, or of a reading",
+    "init": "write the start of an adapter or of a reading, or the examples",
     "smoke": "check an adapter's wiring, step by step",
     "vectors": "write games with their expected states, for tests in any language",
     "schema": "print the JSON Schema of the protocol's messages",

@@ -54,7 +54,7 @@ def print_identification(found: Identification, stream: TextIO) -> None:
             console.paragraph(f"{each.claim} ({each.rule})", "dim", indent=6)
     attributed = {each.rule for verdict in found.options.values() for each in verdict.deviations}
     if others := [each for each in found.deviations if each.rule not in attributed]:
-        console.heading("Other deviations", "from the nearest rule set")
+        console.heading("Other faults", "from the nearest rule set")
         for failure in others:
             console.paragraph(deviation_text(failure))
     console.write()

@@ -11,7 +11,7 @@ from poch_conformance.report.commentary import Line
 from poch_conformance.report.happened import moves_in
 from poch_conformance.report.last_rounds import twin_of
 from poch_conformance.report.reading_notes import note_on, reading_lines
-from poch_conformance.report.words import cards_text, count
+from poch_conformance.report.words import count
 from poch_ref.equipment import BOARDS
 from poch_ref.events import Contested, Paid
 
@@ -62,7 +62,8 @@ class Brief:
     def what_next(self) -> Iterator[Fact]:
         yield from self._case.replay_facts()
         yield from self._case.accepting_facts()
-        if (note := note_on(self._case.failure)) and note.status != "settled":
+        note = note_on(self._case.failure)
+        if note and (note.literal_source or note.named_rule_set or note.status == "open"):
             yield "reading", [Line(" ".join(reading_lines(self._case.failure)))]
 
     def _round(self, dealt: msg.Dealt) -> Iterator[Fact]:
@@ -85,10 +86,8 @@ class Brief:
         is_betting = all(game.phase == "bet" for game in self._case.steps[-1].games)
         if chapters == {"7"} or {*self._rules} <= {*_OF_THE_ANTE}:
             return
-        if chapters == {"3"} and self._is_proved:  # else any card may be what misleads it
-            held = ([card for card in e if card[1] == dealt.turned[1]] for e in dealt.hands)
-            each_seat = (f"seat {seat}: {cards_text(e)}" for seat, e in enumerate(held) if e)
-            yield "trumps", [Line("; ".join(each_seat) or "none")]
+        if chapters == {"3"} and self._is_proved and (wrong := self._wrong("stacks")):
+            yield "hands", [hand_line(seat, dealt.hands[seat]) for seat in seats if seat in wrong]
         elif before and before.phase == "play" and before.hands:
             yield "hands now", [hand_line(seat, before.hands[seat]) for seat in seats]
         elif contests and chapters <= {"4", "5"}:

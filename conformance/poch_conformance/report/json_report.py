@@ -1,4 +1,4 @@
-"""The report for programs. docs/reports.md lists its fields."""
+"""The report for programs. docs/files.md lists its fields."""
 
 import json
 from typing import Any

@@ -21,7 +21,7 @@ STATUS_WORDS: dict[Status, str] = {
 }
 _KNOWN_WORDS = {
     "failing": "is a known failure",
-    "unconfirmed": "is excused, but unconfirmed (its game was not reproduced)",
+    "unconfirmed": "is a known failure, but its game could not be played again",
     "mended": "now passes",
     "stale": "is now declared by the rule set",
     "unused": "is for another rule set",
@@ -63,7 +63,7 @@ def _why_it_fails(result: Result, broken: int) -> str:
         listed = {entry.rule for entry in result.known if entry.status != "unused"}
         if dated := len(listed & result.objections.keys()):
             return (
-                f"The baseline is out of date: {count(dated, 'known failure')} mended or declared."
+                f"The baseline is out of date: {count(dated, 'known failure')} fixed or declared."
             )
         return f"No new failure, but {count(len(result.objections), 'rule')} not reached."
     if known:
@@ -105,7 +105,11 @@ def closest_file(closest: Closest, *, explained: bool = True) -> str:
     """A rule-set file. Comments explain its house rules, and say what it cannot."""
     lines = []
     for each in closest.misreadings:
-        kind = "" if each in house_rules_in(closest.rules) else "It also misreads a rule, "
+        kind = (
+            ""
+            if each in house_rules_in(closest.rules)
+            else "It also plays a reading that cannot be declared, "
+        )
         if kind or explained:
             lines.append(f"# {kind}{each}: {' '.join(known_misreadings()[each].claim.split())}")
     if closest.unexplained:

@@ -54,14 +54,27 @@ def write_template(language: Language, folder: Path) -> Path:
     return write_new({name: (templates / f"{name}.txt").read_bytes() for name in names}, folder)
 
 
+def write_examples(folder: Path) -> None:
+    """The JavaScript example comes to lie in the folder itself, as the manual's commands expect."""
+    here = Path(__file__).resolve().parent
+    source = here / "examples" if (here / "examples").is_dir() else here.parents[1] / "examples"
+    contents = {}
+    for path in sorted(source.glob("*/*.*")):
+        name = path.relative_to(source).as_posix()
+        if path.name != "README.md" or name.startswith("transcripts/"):  # that one has the credits
+            contents[name.removeprefix("javascript/")] = path.read_bytes()
+    write_new(contents, folder)
+
+
 def write_new(contents: Mapping[str, bytes], folder: Path) -> Path:
     """Make the folder if need be, and overwrite nothing. Gives the path of the first file."""
-    paths = [folder / name for name in contents]
+    names = {folder / name: name for name in contents}
+    paths = list(names)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         for each in sorted(paths, key=Path.exists, reverse=True):  # so that none is written in vain
+            each.parent.mkdir(parents=True, exist_ok=True)
             with each.open("xb") as file:
-                file.write(contents[each.name])
+                file.write(contents[names[each]])
     except FileExistsError as error:
         problem = "already exists, and is left as it is. Choose another folder with --out."
         raise InputError(f"{place(error.filename)} {problem}") from None
