@@ -115,7 +115,7 @@ def test_a_stopped_run_keeps_its_findings_and_leaves_no_process(ending, jobs):
     report = json.loads(Path("report.json").read_text())
     assert (run.returncode, report["partial"], broken(report)) == (1, "interrupted", ["4.6"])
     assert "PARTIAL interrupted" in said
-    assert all("requests a second" in line for line in errors.splitlines())
+    assert all(line.startswith(("poch: a failure", "poch: at ")) for line in errors.splitlines())
     wait_for(lambda: not any(map(is_alive, filter(str.isdigit, logged()))))
 
 

@@ -136,8 +136,8 @@ def test_new_failures_come_first_and_known_ones_are_marked():
         ("failure", "6.26"),
         ("failure known", "3.3"),
     ]
-    assert "excuses this: &lt;b&gt;next week" in html and 'class="rule known" id="3.3"' in html
-    print_result(result, terminal)
+    assert "lists this: &lt;b&gt;next week" in html and 'class="rule known" id="3.3"' in html
+    print_result(result, terminal, verbose=True)
     for text in (html, terminal.getvalue()):
         assert "1 failed" in text and "1 known to fail" in text and "2 failed" not in text
 

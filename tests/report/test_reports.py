@@ -54,7 +54,7 @@ def test_a_failure_gives_the_rule_the_game_and_both_sides(failed):
     assert text.startswith(f"FAIL 3.3 {rule.title} (spec/3-sweepstake.md:{rule.line})\n")
     for part in (rule.summary, f"expected {failure.expected}", f"got {failure.got}"):
         assert part in flowing
-    assert f"seen line {failure.line}" in flowing
+    assert f"in the file line {failure.line}" in flowing
     assert all(card in text for hand in failure.game[-1].reply.hands for card in hand)
     assert text.endswith("FAIL Does not conform: 1 rule broken.\n")
 
@@ -78,7 +78,7 @@ def test_a_long_round_is_cut_to_a_screenful():
         Result(verdict="fail", rules={}, failures=(Failure(rule="6.26", message="m", game=game),))
     )
     assert "earlier moves)" in text
-    assert text[: text.index("\nRun\n")].count("\n") < 35
+    assert text[: text.index("\nNOT REACHED")].count("\n") < 35
 
 
 def test_partial_and_error_are_marked(passed):

@@ -41,7 +41,7 @@ def test_a_correct_engine_passes_at_any_table(rules, habits):
         (BARE, 'Ability to add next: "deal"'),
         ({"can": ["deal", "rank"]}, 'Ability to add next: "dealer"'),
         ({"legal": False}, "To add next: `legal`"),
-        ({}, "a seat's view is given\n\nThe wiring works."),
+        ({}, "are answered in order\n\nThe wiring works."),
     ],
 )
 def test_it_says_what_to_add_next(habits, advice):

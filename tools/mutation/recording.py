@@ -69,16 +69,16 @@ class _Recorder(LocalLink):
         self.ran: list[defaultdict[str, set[int]]] = []
         super().__init__(load_engine({}))
 
-    def ask(self, request: Request) -> Reply:
+    def receive(self, request: Request) -> Reply:
         if type(request) is NewRequest:
             self.games.append(RecordedGame(bytearray(), array("L")))
             self.ran.append(defaultdict(set))
         if not self.games:
-            return super().ask(request)
+            return super().receive(request)
         before = sys.gettrace()
         sys.settrace(self._on_call)
         try:
-            reply = super().ask(request)
+            reply = super().receive(request)
         finally:
             sys.settrace(before)
         self.games[-1].lines.extend(encode_request(request))

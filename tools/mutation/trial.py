@@ -46,8 +46,8 @@ class _Killed(Exception):
 class _Link(LocalLink):
     """Ends the trial at the first exception or malformed reply, which the suite always fails."""
 
-    def ask(self, request: Request) -> Reply:
-        reply = super().ask(request)
+    def receive(self, request: Request) -> Reply:
+        reply = super().receive(request)
         if type(reply) is Broken:
             raise _Killed("crash", f"{reply.rule} {reply.message}".partition("\n")[0])
         return reply

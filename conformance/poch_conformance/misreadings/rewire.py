@@ -87,7 +87,7 @@ def rewire(replacements: Sequence[tuple[Function, Function]]) -> Logic:
     for function, replacement in replacements:
         copies[function] = partial(_copy(replacement, scopes), copies[function])
     for name, scope in scopes.items():
-        for key in _names_with_functions(sys.modules[name]):
+        for key in _names_with_functions(sys.modules[name], len(scope)):
             scope[key] = _rebound(scope[key], copies)
     entries = attrs.asdict(REFERENCE, filter=lambda _, value: callable(value))
     rewired: dict[str, Any] = {name: copies[entry] for name, entry in entries.items()}
@@ -95,7 +95,8 @@ def rewire(replacements: Sequence[tuple[Function, Function]]) -> Logic:
 
 
 @lru_cache(256)
-def _names_with_functions(module: ModuleType) -> list[str]:
+def _names_with_functions(module: ModuleType, _size: int) -> list[str]:
+    """A module that has grown is looked at again."""
     return [k for k, v in vars(module).items() if not k.startswith("__") and _has_functions(v)]
 
 
