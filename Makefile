@@ -58,13 +58,15 @@ power-baselines: .venv/.dev
 	$(TOOL) -u tools/measure_baselines.py
 
 power-vectors: .venv/.dev
-	$(TOOL) tools/measure_vectors.py
+	$(TOOL) tools/measure_vectors.py --jobs 2
 
 mutation: .venv/.measure
 	$(TOOL) tools/measure_mutation.py --jobs 2
 
 bench: .venv/.measure build/earlier/.ready
-	$(TOOL) tools/bench.py build/earlier/bin/poch
+	$(PYTHON) -m venv build/new
+	build/new/bin/pip install --quiet .
+	$(TOOL) tools/bench.py build/new/bin/poch build/earlier/bin/poch $(PARTS)
 
 figures: .venv/.suite
 	$(TOOL) tools/measure_impact.py

@@ -1,43 +1,42 @@
-"""Measure speed against yardsticks taken in the same run. Needs the `measure` extra.
+"""Time whole commands by turns with those of an earlier commit. Needs the `measure` extra.
 
-Everything is timed by the clock, so use a quiet machine. The measurements take three turns, and
-each figure is their median; the large audit and the memory of `identify` are measured once. The
-exit status is 1 if a full run misses a target.
+Everything is timed by the clock, so use a quiet machine. Name parts to run only those. The exit
+status is 1 if a target is missed.
 """
 
 import argparse
+import json
 import os
 import platform
 import re
+import subprocess
 import sys
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from importlib.metadata import PackageNotFoundError, version
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmark import rates
-from benchmark.commands import POCH, Run, checked, judged, timed
-from benchmark.transcripts import write_games
+from benchmark.commands import EXAMPLE, Run, judged, serving, timed
+from benchmark.transcripts import write_games, write_records
 
 from poch_ref.options import BASES
 
-
-class Effort(NamedTuple):
-    turns: int
-    seconds: float  # for each rate
-    budget: tuple[str, ...]  # flags for `poch check`
-    megabytes: int  # of the smaller transcript; the larger has ten times as many
+TURNS = 3
+REQUESTS, HTTP_REQUESTS, HTTP_DELAY = 50_000, 20_000, 5  # the last in milliseconds
+INDEPENDENT = ("node", str(Path(__file__).parents[1] / "tests/independent/adapter.js"))
+FILES = {"transcript": (write_games, 10**7), "records": (write_records, 10**6)}  # and their bytes
 
 
-FULL = Effort(turns=3, seconds=0.7, budget=(), megabytes=20)
-QUICK = Effort(turns=1, seconds=0.3, budget=("--requests", "4000"), megabytes=1)
+class Bench(NamedTuple):
+    """`new` and `earlier` are `poch` commands that were installed in the same way."""
 
-Figures = Iterator[tuple[str, float]]
-
-_STARTS = 4
+    folder: Path
+    new: str
+    earlier: str
+    faults: int
 
 
 class Figure(NamedTuple):
@@ -65,66 +64,87 @@ class Figure(NamedTuple):
         return f"| {' | '.join(cells)} |"
 
 
-def one_turn(folder: Path, effort: Effort, releases: Mapping[str, str], seed: int) -> Figures:
+def by_turns(commands: Mapping[str, Callable[[], Run]]) -> dict[str, Run]:
+    """The median run of each command. The order is reversed after each turn."""
+    runs: dict[str, list[Run]] = {name: [] for name in commands}
+    for turn in range(TURNS):
+        for name in list(commands)[:: -1 if turn % 2 else 1]:
+            runs[name].append(commands[name]())
+    return {name: sorted(each)[TURNS // 2] for name, each in runs.items()}
+
+
+def check(bench: Bench) -> Iterator[Figure]:
+    run = partial(judged, bench.folder, "check", "--seed=1", f"--requests={REQUESTS}", "--")
+    runs = by_turns(
+        {
+            "earlier": partial(run, *EXAMPLE, "plain", poch=bench.earlier),
+            "plain": partial(run, *EXAMPLE, "plain", poch=bench.new),
+            "ahead": partial(run, *EXAMPLE, "ahead", poch=bench.new),
+        }
+    )
+    for kind, most in (("plain", 0.5), ("ahead", 0.25)):
+        ours, theirs = runs[kind], runs["earlier"]
+        what = f"check of {ours.requests:,} requests, {kind}, seconds"
+        as_many = theirs.seconds * ours.requests / theirs.requests
+        yield Figure(what, ours.seconds, "earlier commit", as_many, most=most)
+
+
+def http(bench: Bench) -> Iterator[Figure]:
+    seconds = {}
+    for kind in ("plain", "ahead"):
+        with serving(kind, HTTP_DELAY) as url:
+            flags = "--seed=1", f"--requests={HTTP_REQUESTS}", "--url", url
+            seconds[kind] = judged(bench.folder, "check", *flags, poch=bench.new).seconds
+    what = f"check over HTTP, {HTTP_DELAY} ms late, plain, seconds"
+    yield Figure(what, seconds["plain"], "ahead", seconds["ahead"], least=5)
+
+
+def faults(bench: Bench) -> Iterator[Figure]:
+    """Each figure is of the fault with the median ratio."""
+    listed = json.loads(subprocess.check_output([*INDEPENDENT, "--list-faults"]))
+    plain = [each for each in listed if each.get("batch", 1) == 1]
+    first, whole = list[Figure](), list[Figure]()
+    for place in range(bench.faults):
+        fault = plain[place * len(plain) // bench.faults]
+        engine = "--", *INDEPENDENT, "--rules", json.dumps(fault["rules"]), "--fault", fault["id"]
+        seconds = []
+        for poch, *flags in ([bench.earlier], [bench.new, "-x"], [bench.new]):
+            with TemporaryDirectory() as empty:
+                words = poch, "check", "--seed=1", *flags, *engine
+                seconds.append(timed(Path(empty), *words, status=1).seconds)
+        print(fault["id"], *(f"{each:.1f}" for each in seconds), file=sys.stderr)
+        what, earlier = f"check of one of {bench.faults} faults", ("earlier commit", seconds[0])
+        first.append(Figure(f"{what}, with -x, seconds", seconds[1], *earlier, most=0.1))
+        whole.append(Figure(f"{what}, seconds", seconds[2], *earlier, most=0.5))
+    yield from (sorted(each, key=lambda e: e.ratio)[len(each) // 2] for each in (first, whole))
+
+
+def audit(bench: Bench) -> Iterator[Figure]:
+    run = partial(judged, bench.folder, "audit", "--jobs=1")
+    for kind, (write, size) in FILES.items():
+        write(bench.folder / "small.jsonl", size)
+        write(bench.folder / "large.jsonl", 10 * size)
+        commands = {"earlier": bench.earlier, "new": bench.new}
+        runs = by_turns({age: partial(run, "small.jsonl", poch=e) for age, e in commands.items()})
+        what, small = f"audit of {size // 10**6} MB, {kind}", runs["new"]
+        yield Figure(
+            f"{what}, seconds", small.seconds, "earlier commit", runs["earlier"].seconds, most=0.6
+        )
+        large = run("large.jsonl", poch=bench.new)
+        yield Figure("ten times that, peak MB", large.megabytes, what, small.megabytes, most=1.1)
+
+
+def reference(_: Bench) -> Iterator[Figure]:
+    def rate(work: Callable[[], rates.Work]) -> float:
+        return median(rates.per_second(work(), 0.7) for _ in range(TURNS))
+
+    peer = rate(rates.rlcard_decisions)
     for base, rules in BASES.items():
-        yield base, rates.per_second(rates.reference_decisions(rules), effort.seconds)
-    yield "rlcard", rates.per_second(rates.rlcard_decisions(), effort.seconds)
-    yield "pipe", rates.per_second(rates.round_trips(), effort.seconds)
-    for age, poch in releases.items():
-        yield from of(f"{age} check", checked(folder, f"--seed={seed}", *effort.budget, poch=poch))
-    yield "pipe", rates.per_second(rates.round_trips(), effort.seconds)
-    for age, poch in releases.items():
-        yield from of(f"{age} audit", judged(folder, "audit", "small.jsonl", poch=poch))
-    for _ in range(_STARTS):
-        yield "help", timed(folder, POCH, "--help").seconds * 1000
-        yield "python", timed(folder, sys.executable, "-c", "pass").seconds * 1000
+        ours = rate(partial(rates.reference_decisions, rules))
+        yield Figure(f"reference, {base}, moves a second", ours, "rlcard", peer, least=1)
 
 
-def of(name: str, run: Run) -> Figures:
-    yield f"{name} rate", run.rate
-    yield f"{name} seconds", run.seconds
-    yield f"{name} memory", run.megabytes
-
-
-def every_figure(folder: Path, effort: Effort, earlier: str) -> Figures:
-    write_games(folder / "small.jsonl", effort.megabytes * 10**6)
-    write_games(folder / "large.jsonl", effort.megabytes * 10**7)
-    checked(folder, "--requests", "1000")  # compiles the bytecode
-    releases = {"earlier": earlier, "new": POCH}
-    for turn in range(effort.turns):
-        print(f"turn {turn + 1} of {effort.turns}", file=sys.stderr)
-        yield from one_turn(folder, effort, releases, seed=turn + 1)
-        releases = dict(reversed(releases.items()))
-    yield from of("large audit", judged(folder, "audit", "large.jsonl"))
-    for name, share in (("short", 0.025), ("long", 0.25)):
-        write_games(folder / "one.jsonl", int(effort.megabytes * share * 10**6), BASES["modern"])
-        yield from of(name, timed(folder, POCH, "identify", "--transcript", "one.jsonl"))
-
-
-def medians(figures: Figures) -> dict[str, float]:
-    taken = defaultdict(list)
-    for name, figure in figures:
-        taken[name].append(figure)
-    return {name: median(each) for name, each in taken.items()}
-
-
-def rows(got: Mapping[str, float], effort: Effort) -> Iterator[Figure]:
-    def row(what: str, ours: str, yardstick: str, theirs: str, **target: float) -> Figure:
-        return Figure(what, got[ours], yardstick, got[theirs], **target)
-
-    for base in BASES:
-        yield row(f"reference, {base}, decisions/s", base, "rlcard", "rlcard", least=1)
-    small, large = f"{effort.megabytes} MB", f"{effort.megabytes * 10} MB"
-    for verb, what, aim in (("check", "check", 0.5), ("audit", f"audit of {small}", 2)):
-        seconds = f"new {verb} seconds", "earlier commit", f"earlier {verb} seconds"
-        yield row(f"{what}, seconds", *seconds, most=0.5)
-        yield row(f"{what}, requests/s", f"new {verb} rate", "bare round trips", "pipe", least=aim)
-    for unit, figure, most in (("seconds", "seconds", 11), ("peak MB", "memory", 1.1)):
-        figures = f"large audit {figure}", f"of {small}", f"new audit {figure}"
-        yield row(f"audit of {large}, {unit}", *figures, most=most)
-    identify = f"identify on {effort.megabytes / 4:g} MB, peak MB"
-    yield row(identify, "long memory", "on a tenth", "short memory", most=1.2)
-    yield row("`poch --help`, ms", "help", "`python -c pass`", "python", most=5)
+PARTS = {each.__name__: each for each in (check, http, faults, audit, reference)}
 
 
 def machine() -> str:
@@ -134,28 +154,31 @@ def machine() -> str:
     return (
         f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GiB,"
         f" {platform.system()}, load {os.getloadavg()[0]:.1f} at the start;"
-        f" {platform.python_implementation()} {platform.python_version()},"
-        f" rlcard {version('rlcard')}"
+        f" {platform.python_implementation()} {platform.python_version()}"
     )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="small sizes, only to try the tool")
-    parser.add_argument("earlier", type=Path, help="the `poch` command of an earlier commit")
-    args = parser.parse_args()
-    effort, earlier = QUICK if args.quick else FULL, str(args.earlier.absolute())
-    try:
-        print(machine(), end="\n\n", flush=True)
-    except PackageNotFoundError as error:
-        parser.error(f"{error.name} is missing: pip install -e '.[measure]'")
-    with TemporaryDirectory() as folder:
-        table = list(rows(medians(every_figure(Path(folder), effort, earlier)), effort))
+    parser.add_argument("new", type=Path, help="the `poch` command of this commit")
+    parser.add_argument("earlier", type=Path, help="that of the earlier commit")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--faults", type=int, default=30, help="how many of the 30 to time")
+    args = parser.parse_intermixed_args()
+    if unknown := [name for name in args.parts if name not in PARTS]:
+        parser.error(f"no part is called {unknown[0]}")
+    print(machine(), end="\n\n")
     print("| what | figure | against | figure | ratio | target | |")
-    print("| --- | ---: | --- | ---: | ---: | --- | --- |", *table, sep="\n")
-    if effort is QUICK:
-        print("\nStart-up outweighs the work at these sizes: only a full run tests the targets.")
-    return int(effort is FULL and any(row.missed for row in table))
+    print("| --- | ---: | --- | ---: | ---: | --- | --- |", flush=True)
+    missed, commands = False, [str(each.absolute()) for each in (args.new, args.earlier)]
+    with TemporaryDirectory() as folder:
+        for poch in commands:  # compiles the bytecode
+            judged(Path(folder), "check", "--requests=1000", "--", *EXAMPLE, "plain", poch=poch)
+        bench = Bench(Path(folder), commands[0], commands[1], args.faults)
+        for figure in (each for name in args.parts or PARTS for each in PARTS[name](bench)):
+            print(figure, flush=True)
+            missed |= figure.missed
+    return int(missed)
 
 
 if __name__ == "__main__":

@@ -101,7 +101,7 @@ def test_a_changed_wrong_reply_fails_until_it_is_recorded(pinned):
 def test_a_fault_that_is_mended_in_part_fails_until_that_is_recorded(pinned):
     result = checked(takes_the_board(unless_players=5), baseline=FILE, seed=2)
     assert (result.exit_status, new_rules(result)) == (1, [])
-    assert "partly mended" in result.objections[pinned.rule]
+    assert "partly fixed" in result.objections[pinned.rule]
 
 
 def test_a_damaged_file_of_pinned_games_is_an_error(pinned):

@@ -1,12 +1,11 @@
 import sys
-from collections import defaultdict
 from itertools import islice
 
 import pytest
-from bench import FULL, Figure, medians, rows
+from bench import Figure, by_turns
 from benchmark import rates
-from benchmark.commands import judged, timed
-from benchmark.transcripts import write_games
+from benchmark.commands import Run, judged, timed
+from benchmark.transcripts import write_games, write_records
 
 from poch_ref import make_move
 from poch_ref.options import BASES
@@ -23,10 +22,6 @@ def test_only_moves_count_as_decisions(base, monkeypatch):
 def test_the_peer_plays():
     pytest.importorskip("rlcard", reason="needs the `measure` extra")
     assert rates.per_second(rates.rlcard_decisions(), 0) > 0
-
-
-def test_the_bare_child_answers():
-    assert rates.per_second(rates.round_trips(), 0) > 0
 
 
 def test_a_generated_transcript_passes_the_audit_with_every_request_counted(tmp_path):
@@ -61,7 +56,16 @@ def test_a_row_says_whether_its_target_is_met(ours, bounds, outcome):
     assert str(Figure("ours", ours, "theirs", 10, **bounds)).endswith(f"| {outcome} |")
 
 
-def test_each_row_compares_medians():
-    figures = medians(iter([("help", 900), ("help", 40), ("help", 30), ("python", 10)]))
-    table = rows(defaultdict(lambda: 1, figures), FULL)
-    assert [row.ratio for row in table if "--help" in row.what] == [4]
+def test_commands_take_turns_and_the_median_run_counts():
+    order, seconds = [], iter([9, 1, 2, 4, 3, 7])
+
+    def command(name):
+        return lambda: order.append(name) or Run(next(seconds), 0)
+
+    runs = by_turns({name: command(name) for name in "ab"})
+    assert "".join(order) == "abbaab" and (runs["a"].seconds, runs["b"].seconds) == (4, 2)
+
+
+def test_generated_records_pass_the_audit(tmp_path):
+    write_records(path := tmp_path / "games.jsonl", 20_000)
+    assert judged(tmp_path, "audit", path.name).requests > 1000

@@ -4,11 +4,13 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 POCH = str(Path(sys.executable).with_name("poch"))
-_EXAMPLE = Path(__file__).parents[2] / "conformance/examples/javascript/adapter.js"
+EXAMPLE = ("node", str(Path(__file__).with_name("example.js")))
 
 # A child's peak memory starts from its parent's, so a small process stands between.
 _STOPWATCH = """
@@ -27,17 +29,13 @@ class Run(NamedTuple):
     megabytes: float
     requests: int = 0
 
-    @property
-    def rate(self) -> float:
-        return self.requests / self.seconds
 
-
-def timed(folder: Path, *command: str) -> Run:
-    """Raises unless the command succeeds: the time of a failed run would mean nothing."""
+def timed(folder: Path, *command: str, status: int = 0) -> Run:
+    """Raises unless the command ends with this status, or its time would mean nothing."""
     stopwatch = [sys.executable, "-S", "-c", _STOPWATCH, *command]
     caching = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}  # as an installed package has bytecode
     done = subprocess.run(stopwatch, cwd=folder, env=caching, capture_output=True, text=True)
-    if done.returncode or done.stdout.split()[-1] != "0":
+    if done.returncode or done.stdout.split()[-1] != str(status):
         raise RuntimeError(f"`{' '.join(command)}` failed.\n{done.stderr}")
     seconds, peak, _ = done.stdout.split()
     return Run(float(seconds), int(peak) * _BYTES_PER_UNIT / 1e6)
@@ -50,6 +48,13 @@ def judged(folder: Path, verb: str, *words: str, poch: str = POCH) -> Run:
     return run._replace(requests=json.loads(report.read_bytes())["requests"])
 
 
-def checked(folder: Path, *flags: str, poch: str = POCH) -> Run:
-    """A check of the JavaScript example."""
-    return judged(folder, "check", *flags, "--", "node", str(_EXAMPLE), poch=poch)
+@contextmanager
+def serving(kind: str, milliseconds: int) -> Iterator[str]:
+    """The URL of the example as a server that is so much later with each answer."""
+    command = [*EXAMPLE, kind, str(milliseconds)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        assert server.stdout
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.kill()

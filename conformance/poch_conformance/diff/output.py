@@ -51,9 +51,10 @@ def print_comparison(
         _write_summary(console, comparison, summary)
     for difference in comparison.differences:
         console.heading(_title(difference))
-        if difference.breach:
+        if difference.breach and not summary:  # a rule set breaks no rule
             side, rule = difference.breach
-            console.fact("rule", [Line(f"{_LABELS[side]} breaks {rule_heading(rule)}")])
+            blame = f"{_LABELS[side]} breaks a rule, perhaps {rule_heading(rule)}"
+            console.fact("rule", [Line(blame)])
         for label, lines in _facts(difference):
             console.fact(label, map(Line, lines), "bold" if label in _LABELS else "")
     console.write()

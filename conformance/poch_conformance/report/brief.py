@@ -78,7 +78,7 @@ class Brief:
         if moves:
             yield "moves", [move_line(moves, _MOVES_SHOWN)]
         if before and (chips := self._chips(before)):
-            yield "chips before", [Line(chips)]
+            yield "chips", [Line(chips)]
 
     def _cards(self, dealt: msg.Dealt, before: State | None) -> Iterator[Fact]:
         seats, chapters = [seat for seat, hand in enumerate(dealt.hands) if hand], self._chapters
@@ -124,7 +124,10 @@ class Brief:
         if not (due := self._case.due) or self._case.steps[-1].veto:
             return due
         wrong = self._wrong("pools") or self._wrong("stacks")
-        paid = (e for e in self._events if isinstance(e, Paid) and {e.source, e.target} & wrong)
+        every = [each for each in self._events if isinstance(each, Paid)]
+        paid = [each for each in every if {each.source, each.target} & wrong]
+        pools = {each.source for each in paid if isinstance(each.source, str)}
+        paid += [each for each in every if each.target in pools]  # or the sums would not add up
         contests = (each.rule for each in self._events if isinstance(each, Contested) and wrong)
         rules = {*self._rules, *contests, *(each.rule for each in paid)}
         shown = [each for each in due if each.rule in rules]

@@ -217,9 +217,9 @@ class Case:
             yield "by now", _chip_lines(due, states[-1])
 
     def parting_facts(self, events: Sequence[Line] | None = None) -> Iterator[Fact]:
-        """Expected against got. `events` may stand in for all that is `due`."""
+        """Expected against got. Without `events`, a screenful of those that are `due`."""
         due = self.due if events is None else list(events)
-        if len(due) > _LINES_DUE_SHOWN + 1:
+        if events is None and len(due) > _LINES_DUE_SHOWN + 1:
             due = _around(self.failure.rule, due)
         expected, got = self._both_sides()
         if expected or due:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -24,7 +24,6 @@ from poch_conformance.report.summary import headline, law_lines, run_facts
 from poch_conformance.spec.rules import load_chapters, spec_rules
 
 _LINK_TO_THE_SPEC = re.compile(r'<a href="#\D[^"]*">(.*?)</a>', re.DOTALL)
-_EVENTS_LEFT_OUT = re.compile(r"\([\d,]+ (?:earlier|later) events?\)")
 
 
 class Listed(NamedTuple):
@@ -62,7 +61,9 @@ def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
         chapters=[(chapter, rules) for chapter, rules in chapters if rules],
         spec=spec_rules(),
         closest={
-            summary.closest_heading(each): summary.closest_file(each) for each in result.closest
+            summary.closest_heading(each): summary.closest_file(each)
+            for each in result.closest
+            if each.rules != each.asked
         },
         rule_text=_rule_text,
         ticked=markup.ticked,
@@ -70,7 +71,6 @@ def to_html(result: Result, *, command: Sequence[str] = ()) -> str:
         frames_of=frames_of,
         blamed_frame=blamed_frame,
         twin_scenes=twin_scenes,
-        sides=_sides,
         parting_rows=parting_rows,
         raw_data=_raw_data,
         describe=describe,
@@ -100,16 +100,6 @@ def _advice(case: Case) -> tuple[list[Fact], list[Fact]]:
         elif label != "plays as if":
             rest.append((label, lines))
     return meant, rest
-
-
-def _sides(case: Case) -> Iterator[Fact]:
-    """Expected against got. A page has room for every event that was due."""
-    for label, lines in case.parting_facts():
-        if label == "expected":
-            own = (e for e in lines if e not in case.due and not _EVENTS_LEFT_OUT.fullmatch(e.text))
-            yield label, [*own, *case.due]
-        else:
-            yield label, lines
 
 
 def _excuse(result: Result, fault: Failure) -> str:
