@@ -27,7 +27,9 @@ jobs:
         run: python -m pip install "$POCH_SUITE"
       # For a server, start it first, with a step such as:
       #   - run: node server.js & curl --silent --retry 10 --retry-connrefused localhost:8000
-      # For a log, run this in the place of `poch check`:
+      # For a log, make a new one first, with a step such as:
+      #   - run: ./play-many-games | python3 log_to_records.py > games.jsonl
+      # and run this in the place of `poch check`:
       #   poch audit games.jsonl --junit poch.xml --html poch.html
       - name: Check the engine
         run: poch check --junit poch.xml --html poch.html
