@@ -8,6 +8,10 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash  # so that a pipe fails if any command in it does
+
 env:
   # ./path in your repository (without ./ pip looks for a package of that name), or git+URL@COMMIT.
   # Pin it: a later suite may find more.
