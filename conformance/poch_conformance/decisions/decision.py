@@ -6,12 +6,18 @@ from typing import Any
 import attrs
 
 from poch_conformance.misreadings.rewire import Function
+from poch_ref import Game
+from poch_ref.equipment import Seat
 
 Answers = Callable[..., Iterable[Any]]  # takes the right answer, the `Gap`, and the arguments
 
 
 def no_answers(*_: object) -> tuple[()]:
     return ()
+
+
+def any_seat_or_none(seat: Seat | None, gap: object, game: Game, *_: object) -> list[Seat | None]:
+    return [*game.round.seats, None]
 
 
 @attrs.frozen(eq=False)

@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import attrs
 
-from poch_conformance.decisions.decision import Decision
+from poch_conformance.decisions.decision import Decision, any_seat_or_none
 from poch_conformance.referee.coverage import opening_rule, ranking_rules, was_outbid
 from poch_conformance.referee.partings import Gap
 from poch_ref import Game, betting, dealing, ending, pots, ranking, runs, sweepstake
@@ -301,10 +301,6 @@ def _other_suits(trump: str, gap: Gap, game: Game, turned: Card) -> str:
     return SUITS
 
 
-def _any_seat_or_none(seat: Seat | None, gap: Gap, game: Game) -> tuple[Seat | None, ...]:
-    return (*game.round.seats, None)
-
-
 OF_CHIPS = [
     attrs.evolve(each, moves_chips=True)
     for each in (
@@ -322,7 +318,7 @@ OF_CHIPS = [
         Decision(pots.side_pots, _layer_rules, _other_layers, _loose_layers),
         Decision(pots.winnings, _winnings_rules, _other_shares, _loose_winnings),
         Decision(pots.board_prizes, _board_prize_rules, _other_board_prizes),
-        Decision(pots.gleich_winner, lambda *_: ["5.34", "5.35"], _any_seat_or_none),
+        Decision(pots.gleich_winner, lambda *_: ["5.34", "5.35"], any_seat_or_none),
         Decision(
             runs.stop_payments, _stop_rules, _other_stop_payments, _loose_payments, is_habit=True
         ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from poch_conformance.decisions.decision import Decision
+from poch_conformance.decisions.decision import Decision, any_seat_or_none
 from poch_conformance.protocol.notation import move_text
 from poch_conformance.referee.at_work import rules_on
 from poch_conformance.referee.coverage import lap_rule, opening_rule
@@ -94,10 +94,6 @@ def _last_word_rules(has: bool, other: bool, game: Game, _: Betting) -> list[str
 
 def _any_seat(seat: Seat | None, gap: Gap, game: Game, *_: object) -> Seats:
     return game.round.seats
-
-
-def _any_seat_or_none(seat: Seat | None, gap: Gap, game: Game, *_: object) -> list[Seat | None]:
-    return [*game.round.seats, None]
 
 
 def _the_opposite(answer: bool, *_: object) -> list[bool]:
@@ -202,12 +198,12 @@ OF_TURNS = [
     Decision(betting.walkover_winner, _walkover_rules, lambda _, gap, game, seats: [*seats, None]),
     Decision(betting.has_last_word, _last_word_rules, _the_opposite),
     Decision(play_out.leader, _leader_rules, _any_seat),
-    Decision(suits.starter, _starter_rules, _any_seat_or_none),
+    Decision(suits.starter, _starter_rules, any_seat_or_none),
     Decision(
         suits.direction, lambda *_: ["6.7"], lambda order, *_: [order[::-1]], is_remembered=True
     ),
     Decision(suits.next_in_suit, _suit_rules, _others_in_suit),
-    Decision(thirty_one.next_in_count, _count_rules, _any_seat_or_none),
+    Decision(thirty_one.next_in_count, _count_rules, any_seat_or_none),
     Decision(stops.next_in_run, _run_rules, _others_in_run),
     Decision(stops.next_in_turn, _run_rules, _others_in_turn),
     Decision(runs.next_leader, lambda *_: ["6.22"], _any_seat),

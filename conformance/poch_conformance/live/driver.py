@@ -30,6 +30,7 @@ _FIRST_TRIES, _PATIENCE = 2, 12  # games declined in a row, before a table is gi
 _SHORT_LIST = 12  # more legal moves than this in the betting: the engine lists every bet
 _REQUESTS_PER_TRY = 300  # each kind of position gets one illegal move in so many requests
 _TRIES_AT_ONCE = 3
+_COMPARES = 0.05  # the chance of a `rank` request at a turn that may have one
 
 
 class CheckDriver(Driver):
@@ -117,6 +118,8 @@ class CheckDriver(Driver):
         probing = plan.probing or (len(game.round.seats) < game.table.players) * _WITH_ABSENTEES
         if (probing and self.random.random() < probing) or self._is_seldom_probed(game):
             self._probe(game, moves)
+        if plan.style == "showdown" and game.phase == "bet" and not session.found:
+            self._compare_in_mid_game()  # what it leaves behind would show at the showdown
         if isinstance(game.stage, Betting) and not session.found and session.game is game:
             self._probe_amounts(game, game.stage)
         if session.link.sent > sent and (session.found or session.game is not game):
@@ -164,8 +167,12 @@ class CheckDriver(Driver):
         for probe in probes:
             if not self.send_if_illegal(probe):
                 return
-        compares = "rank" in self.session.can and random.random() < 0.05  # 9.9: in mid-game
-        if compares and (request := rank_request(self.session, ["sets"], random)):
+        self._compare_in_mid_game()
+
+    def _compare_in_mid_game(self) -> None:
+        """9.9: it must leave the game as it is."""
+        compares = "rank" in self.session.can and self.random.random() < _COMPARES
+        if compares and (request := rank_request(self.session, ["sets"], self.random)):
             self.session.ask(request)
 
     def _is_seldom_probed(self, game: Game) -> bool:
