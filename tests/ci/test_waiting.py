@@ -13,7 +13,7 @@ from poch_conformance.ci.run import run_check
 from poch_conformance.ci.settings import Settings
 from poch_conformance.files import locked
 from poch_conformance.report import progress
-from poch_conformance.report.progress import Tally, Workload
+from poch_conformance.report.progress import Milestone, Workload
 from support import moody_adapter
 from support.results import Terminal
 from support.runs import ANTE_FAULT, TIE_FAULT, engine, poch
@@ -21,7 +21,7 @@ from support.runs import ANTE_FAULT, TIE_FAULT, engine, poch
 
 @pytest.fixture
 def impatient(monkeypatch):
-    for name, seconds in (("_FIRST_LOOK", 0), ("_BETWEEN_TALLIES", 0.01), ("_LONG_RUN", 0)):
+    for name, seconds in (("_FIRST_LOOK", 0), ("_BETWEEN_MILESTONES", 0.01), ("_LONG_RUN", 0)):
         monkeypatch.setattr(progress, name, seconds)
 
 
@@ -29,8 +29,8 @@ def work(seconds=math.inf, parts=1, warm_up=0):
     return Workload(50_000, seconds, parts, "--requests {requests} would do.", warm_up)
 
 
-def tallies(*requests):
-    return [Tally(3 * place, each) for place, each in enumerate(requests)]
+def milestones(*requests):
+    return [Milestone(3 * place, each) for place, each in enumerate(requests)]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def tallies(*requests):
     ],
 )
 def test_a_forecast_follows_from_the_pace(work, words):
-    assert words in work.forecast(tallies(0, 60, 120))
+    assert words in work.forecast(milestones(0, 60, 120))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_forecast_follows_from_the_pace(work, words):
     ],
 )
 def test_no_forecast_is_made_of_a_short_run_or_from_an_unsteady_pace(work, requests):
-    assert work.forecast(tallies(*requests)) is None
+    assert work.forecast(milestones(*requests)) is None
 
 
 @pytest.mark.usefixtures("impatient")

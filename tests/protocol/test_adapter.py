@@ -116,7 +116,7 @@ def test_serve_answers_bad_requests_and_keeps_prints_off_the_pipe():
 
 
 def test_the_adapter_in_the_manual_runs():
-    manual = (Path(__file__).parents[2] / "docs" / "adapters.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
     source = manual.split("```python\n")[1].split("```")[0]
     with ChildLink([sys.executable, "-c", source]) as link:
         assert link.ask(NewRequest(4)) == State("deal", (25, 25, 25, 25), {})

@@ -23,7 +23,7 @@ _SECONDS_BETWEEN_DRAWS = 0.1
 
 # In seconds.
 _FIRST_LOOK = 6.0  # from the start of the run
-_BETWEEN_TALLIES = 1.0
+_BETWEEN_MILESTONES = 1.0
 _BETWEEN_WORDS = 300.0  # some CI servers end a job that is silent for ten minutes
 _LONG_RUN = 60
 
@@ -31,7 +31,7 @@ _LEAST_REQUESTS = 10
 _STEADY = 1.3  # the most that the pace may change from one half of the time to the other
 
 
-class Tally(NamedTuple):
+class Milestone(NamedTuple):
     seconds: float
     requests: int
 
@@ -91,12 +91,15 @@ class Workload:
     advice: str
     warm_up: int = 0
 
-    def forecast(self, tallies: Sequence[Tally]) -> str | None:
+    def forecast(self, milestones: Sequence[Milestone]) -> str | None:
         """What to tell a person who waits; None unless the pace is steady and the wait is long."""
-        tallies = [each for each in tallies if each.requests >= self.warm_up]
-        if len(tallies) < 3 or tallies[-1].requests - tallies[0].requests < _LEAST_REQUESTS:
+        milestones = [each for each in milestones if each.requests >= self.warm_up]
+        if (
+            len(milestones) < 3
+            or milestones[-1].requests - milestones[0].requests < _LEAST_REQUESTS
+        ):
             return None
-        first, middle, now = tallies[0], tallies[len(tallies) // 2], tallies[-1]
+        first, middle, now = milestones[0], milestones[len(milestones) // 2], milestones[-1]
         earlier, rate = _pace(first, middle), _pace(middle, now)
         if not earlier / _STEADY <= rate <= earlier * _STEADY:
             return None
@@ -112,7 +115,7 @@ class Workload:
         )
 
 
-def _pace(before: Tally, after: Tally) -> float:
+def _pace(before: Milestone, after: Milestone) -> float:
     return (after.requests - before.requests) / (after.seconds - before.seconds)
 
 
@@ -128,13 +131,13 @@ def forecasting(
     over, has_failed, first, start = Event(), Event(), sent(), time.monotonic()
 
     def watch() -> None:
-        tallies, next_forecast, next_word = [Tally(0, 0)], _FIRST_LOOK, _LONG_RUN * 1.0
-        while not over.wait(_BETWEEN_TALLIES):
-            tallies.append(now := Tally(time.monotonic() - start, sent() - first))
+        milestones, next_forecast, next_word = [Milestone(0, 0)], _FIRST_LOOK, _LONG_RUN * 1.0
+        while not over.wait(_BETWEEN_MILESTONES):
+            milestones.append(now := Milestone(time.monotonic() - start, sent() - first))
             is_due = now.seconds >= next_forecast and not has_failed.is_set()
-            if work and is_due and (text := work.forecast(tallies)):
+            if work and is_due and (text := work.forecast(milestones)):
                 next_forecast = now.seconds + _BETWEEN_WORDS
-                next_word = next_forecast + 2 * _BETWEEN_TALLIES
+                next_word = next_forecast + 2 * _BETWEEN_MILESTONES
                 say(text)
             elif now.seconds >= next_word:
                 next_word = now.seconds + _BETWEEN_WORDS

@@ -21,7 +21,7 @@ STATUS_WORDS: dict[Status, str] = {
 }
 _KNOWN_WORDS = {
     "failing": "is a known failure",
-    "unconfirmed": "is a known failure, but its game could not be played again",
+    "unconfirmed": "is a known failure, but unconfirmed (its game was not reproduced)",
     "mended": "now passes",
     "stale": "is now declared by the rule set",
     "unused": "is for another rule set",
