@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# The tests start many processes, each of which would compile the whole suite again.
+unexport PYTHONDONTWRITEBYTECODE
 TOOL := PYTHONPATH=tests $(BIN)/python
 WINDOWS_TESTS := tests/protocol/test_child.py tests/protocol/test_command.py \
 	tests/cli/test_processes.py tests/cli/test_check.py tests/ci/test_settings.py \

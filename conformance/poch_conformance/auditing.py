@@ -16,7 +16,7 @@ from poch_conformance.records.judge import RecordJudge, judgeable
 from poch_conformance.records.read import Record, Records, read_games
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.referee import Referee
-from poch_conformance.referee.result import Failure, Result
+from poch_conformance.referee.result import Failure, Result, RuleResult, not_reached
 from poch_conformance.referee.verdict import summarise
 from poch_conformance.report.failures import as_asked, first_failure
 from poch_ref import RuleSet
@@ -132,13 +132,13 @@ def _failures(evidence_under: dict[RuleSet | None, Evidence]) -> list[Failure]:
     return failures
 
 
-def _why_not_reached(rule: str) -> str:
+def _why_not_reached(rule: str) -> RuleResult:
     if rule == "2.12":
-        return "a shuffle is never judged from a transcript"
-    return "no game in the transcript met it"
+        return not_reached("a shuffle is never judged from a transcript")
+    return not_reached("no game in the transcript met it")
 
 
-def _why_not_in_records(rule: str) -> str:
+def _why_not_in_records(rule: str) -> RuleResult:
     if rule[0] in "89" or rule in ("1.7", "1.8", "1.9", "1.13", "2.12"):
-        return "a record cannot show it"
-    return "no game in the record met it, with its stacks given afterwards"
+        return not_reached("a record cannot show it")
+    return not_reached("no game in the record met it, with its stacks given afterwards")

@@ -306,10 +306,8 @@ def test_vectors_hold_hands_that_only_the_fourth_side_card_parts():
     assert any(misranks(wrong.applied_to(HISTORIC), HISTORIC, pair) for pair in pairs)
 
 
-@pytest.mark.parametrize(("can", "ends_early"), [(ABILITIES, True), ((), False)])
-def test_only_a_default_search_with_every_means_ends_early(can, ends_early, monkeypatch):
+@pytest.mark.parametrize("can", [ABILITIES, ()])
+def test_a_default_search_goes_on_when_the_catalogue_is_ruled_out(can, monkeypatch):
     monkeypatch.setattr("poch_conformance.checking.check.DEFAULT_REQUESTS", 4000)
-    monkeypatch.setattr("poch_conformance.diagnosis.watcher.Exclusions.pending", False)
-    monkeypatch.setattr("poch_conformance.privacy.findings._ENOUGH_PAIRS", 40)
     result = check(Faulty(MODERN, can=can), seed=1)
-    assert result.passed and (result.requests < 3400) == ends_early
+    assert result.passed and result.requests > 3600

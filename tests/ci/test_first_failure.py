@@ -5,9 +5,13 @@ from pathlib import Path
 import pytest
 
 from poch_conformance import InputError
+from poch_conformance.checking.check import EXITED, Plan, check_link
 from poch_conformance.ci.run import run_check
 from poch_conformance.ci.settings import Settings
+from poch_conformance.protocol.adapter import LocalLink
+from poch_ref.options import BASES
 from support import moody_adapter
+from support.faults import Faulty
 from support.runs import ANTE_FAULT, TIE_FAULT, broken, checked, engine, poch
 
 
@@ -38,6 +42,17 @@ def test_x_goes_past_a_known_failure_and_one_that_is_left_out():
     assert checked(engine(ANTE_FAULT), baseline="known.toml", exitfirst=True).passed
     assert rules_of(checked(both, baseline="known.toml", exitfirst=True, requests=9000)) == ["4.6"]
     assert rules_of(checked(both, skip=("2",), exitfirst=True, requests=9000)) == ["4.6"]
+
+
+def test_x_says_that_it_skipped_a_rule_set_after_a_failure_of_many_games():
+    class TurnsTheAce(Faulty):
+        def shuffled(self, pack):
+            deck = super().shuffled(pack)
+            return sorted(deck, key="As".__eq__) if self.random.random() < 0.5 else deck
+
+    plan = Plan(rules=[BASES["modern"], BASES["historic"]], seed=1, requests=3000, exit_first=True)
+    result = check_link(LocalLink(TurnsTheAce(BASES["modern"])), plan)
+    assert rules_of(result) == ["2.12"] and result.partial == EXITED
 
 
 def test_x_changes_nothing_for_a_correct_engine():

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 import attrs
 
 from poch_conformance.checking.alarm import Alarm
-from poch_conformance.checking.conclude import Conclusion, conclude, notes_on
+from poch_conformance.checking.conclude import Conclusion, conclude, notes_on, statistics_of
 from poch_conformance.checking.earned import OPEN, shortfall, why_not_reached
 from poch_conformance.checking.jobs import search_in_parallel
 from poch_conformance.checking.known_faults import KnownFault
@@ -27,7 +27,7 @@ from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import describe, read_rule_set
 from poch_conformance.readings.loading import Readings, loading_again, readings_in_use
-from poch_conformance.referee.result import SEARCHES, Result, RuleResult
+from poch_conformance.referee.result import SEARCHES, Result, RuleResult, not_reached
 from poch_conformance.referee.verdict import summarise
 from poch_ref import RuleSet
 
@@ -102,7 +102,7 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
     seed = secrets.randbelow(10**9) if plan.seed is None else plan.seed
     rule_sets = list(plan.rules or claimed_rules(link.hello))
     found: dict[RuleSet, Conclusion] = {}
-    notes, elsewhere, spent = [], 0, 0
+    notes, statistics, elsewhere, spent = [], [], 0, 0
     for rules in rule_sets:
         task, kept = _task(rules, seed, plan, already=link.sent - spent)
         before, failing = link.sent, sum(len(each.failures) for each in found.values())
@@ -110,7 +110,9 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
         elsewhere += survey.requests - (link.sent - before)
         if untold := survey.own_seats.untold():  # whatever looks wrong may be its players' doing
             why, engine = f"Nothing could be judged. {untold}", _name(link.hello)
-            result = summarise({}, [], lambda _: "its own moves are not told", error=why)
+            result = summarise(
+                {}, [], lambda _: not_reached("its own moves are not told"), error=why
+            )
             return attrs.evolve(result, engine=engine, seed=seed, requests=link.sent + elsewhere)
         if plan.seconds:  # a slow adapter must not shrink for far longer than it searched
             kept = min(kept, (link.sent - before) // 4)
@@ -120,16 +122,23 @@ def check_link(link: Link, plan: Plan, progress: Progress | None = None) -> Resu
             kept += max(0, int(min(task.requests - survey.requests, task.requests / 4)))
         limit, known = link.sent + kept, plan.known_under(rules)
         found[rules] = conclude(link, task, survey, inquiry, limit, known, plan.unshrunk)
-        if survey.exited:
-            if not _has_new(found[rules], plan):  # the alarm was over a known fault after all
-                return check_link(link, attrs.evolve(plan, seed=seed, exit_first=False), progress)
+        exits = plan.exit_first and _has_new(found[rules], plan)
+        if survey.exited and not exits:  # the alarm was over a known fault after all
+            return check_link(link, attrs.evolve(plan, seed=seed, exit_first=False), progress)
+        if survey.exited or (exits and rules != rule_sets[-1]):
             survey.stopped = survey.stopped or EXITED
         spent, label = link.sent, f"{describe(rules)}: " if len(rule_sets) > 1 else ""
-        notes += [type(note)(label + note) for note in notes_on(survey, long=task.long)]
-        if survey.interrupted or (plan.exit_first and _has_new(found[rules], plan)):
+        notes += [label + note for note in notes_on(survey, long=task.long)]
+        statistics += [label + note for note in statistics_of(survey)]
+        if survey.interrupted or exits:
             break
-    result = _result(link.hello, plan, found, notes)
-    return attrs.evolve(result, seed=seed, requests=link.sent + elsewhere)
+    return attrs.evolve(
+        _result(link.hello, plan, found),
+        seed=seed,
+        requests=link.sent + elsewhere,
+        notes=(*statistics, *notes),
+        statistics=tuple(statistics),
+    )
 
 
 def _has_new(conclusion: Conclusion, plan: Plan) -> bool:
@@ -146,8 +155,18 @@ def _task(rules: RuleSet, seed: int, plan: Plan, already: int) -> tuple[Task, in
     kept = int(min(budget * _KEPT_FOR_SHRINKING, _MOST_FOR_SHRINKING))
     long = LONG_REQUESTS <= budget < math.inf
     requests, seconds = budget - kept - already, plan.seconds or math.inf
-    task = Task(rules, seed, requests, seconds, long, plan.laws, plan.search, records=plan.records)
-    return attrs.evolve(task, exit_first=plan.exit_first), kept
+    task = Task(
+        rules,
+        seed,
+        requests,
+        seconds,
+        long,
+        plan.laws,
+        plan.search,
+        records=plan.records,
+        exit_first=plan.exit_first,
+    )
+    return task, kept
 
 
 def _search(
@@ -184,7 +203,7 @@ def _shortfall(hello: Hello, surveys: dict[RuleSet, Survey]) -> str | None:
     return None
 
 
-def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: list[str]) -> Result:
+def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion]) -> Result:
     every, surveys = found.values(), {rules: each.survey for rules, each in found.items()}
     partial = next((each.stopped for each in reversed(surveys.values()) if each.stopped), None)
     cases = sum((survey.cases for survey in surveys.values()), Counter[str]())
@@ -194,9 +213,9 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
     doubts = [doubt for survey in surveys.values() for doubt in survey.privacy.doubts()]
 
     def why(rule: str) -> RuleResult:
-        cause = why_not_reached(rule, hello, surveys.values(), unexplained)
-        cause = "; ".join(dict.fromkeys(doubts)) if rule == "2.13" and doubts else cause
-        return RuleResult("not-reached", reason=cause) if isinstance(cause, str) else cause
+        if rule == "2.13" and doubts:
+            return not_reached("; ".join(dict.fromkeys(doubts)))
+        return why_not_reached(rule, hello, surveys.values(), unexplained)
 
     unearned = [
         (rule, attrs.evolve(cause := why(rule), reason=f"{cause.reason}; {instead.reason}"))
@@ -216,7 +235,6 @@ def _result(hello: Hello, plan: Plan, found: dict[RuleSet, Conclusion], notes: l
         own_laws=plan.laws,
         unearned=dict(sorted(unearned, key=lambda item: item[1].status != "pass")),
         closest=tuple(each.closest for each in every if each.closest),
-        notes=tuple(notes),
         partial=partial,
         bad_status=any(survey.bad_status for survey in surveys.values()),
     )

@@ -1,6 +1,6 @@
 """From what a search saw to failures and notes."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 import attrs
@@ -33,7 +33,14 @@ from poch_conformance.privacy import peeking
 from poch_conformance.protocol.link import Link
 from poch_conformance.protocol.valid_deals import DEAL_RULES, pack_rules
 from poch_conformance.referee.referee import Referee
-from poch_conformance.referee.result import Closest, Failure, RuleResult, Statistic, Step, ToRecord
+from poch_conformance.referee.result import (
+    Closest,
+    Failure,
+    RuleResult,
+    Step,
+    ToRecord,
+    not_reached,
+)
 from poch_conformance.report.failures import as_asked
 from poch_conformance.spec.rules import rule_order
 from poch_ref import RuleSet
@@ -75,14 +82,15 @@ def conclude(
     played, excused = inquiry.played, dict(sorted_out(findings, known))
     findings = list(excused)
     rest = [each for each in findings if each.rules == played]
-    later = _after_the_first(excused, unshrunk) if survey.exited else []
+    new = [each for each in findings if not excused[each] and each.rule not in unshrunk]
+    later = sorted(new, key=_first_request)[1:] if survey.exited else []
     findings.sort(key=lambda each: each.rule in ("9.1", "9.2"))  # these may end the link
     failures, unearned = (
         list[Failure](),
         dict(open_readings(played, survey, is_hindered=bool(rest))),
     )
     for finding in later:
-        lost = RuleResult("not-reached", reason="a later wrong reply was not looked into")
+        lost = not_reached("a later wrong reply was not looked into")
         unearned |= dict.fromkeys((finding.rule, *candidates(finding), *involved(finding)), lost)
         unearned |= dict.fromkeys(rules_behind(finding), lost)
     wanted = [each for each in findings if each not in later]
@@ -92,7 +100,7 @@ def conclude(
         part = attrs.evolve(task, played=finding.rules)
         shrinker = Shrinker(link, part, finding, link.sent + share, others)
         try:
-            if not (survey.interrupted or excused[finding] or finding.rule in unshrunk):
+            if finding in new and not survey.interrupted:
                 shrinker.shrink()
         except KeyboardInterrupt:
             survey.stopped, survey.interrupted = "interrupted", True
@@ -103,7 +111,7 @@ def conclude(
         survey.evidence.checks["2.12"] += survey.sample.size
     if doubt := survey.sample.bias(DOUBT):
         reason = f"needs more requests, to tell whether {doubt.message}"
-        unearned["2.12"] = RuleResult("not-reached", reason=reason)
+        unearned["2.12"] = not_reached(reason)
     failures = _with_shuffle(failures, attrs.evolve(task, played=played), survey)
     judged_by = None if played == task.rules else played
     failures += (
@@ -111,16 +119,13 @@ def conclude(
     )
     failures = [each if each.parting else _of_many_games(each, known, task) for each in failures]
     if why := survey.privacy.why_no_pass(has_computer_players=bool(survey.own_seats.choosing)):
-        unearned["2.13"] = RuleResult("not-reached", reason=why)
-    closest = _closest(task.rules, played, failures) if failures and not later else None
+        unearned["2.13"] = not_reached(why)
+    closest = _closest(inquiry, failures) if failures and not later else None
     return Conclusion(survey, failures, rest, unearned, closest)
 
 
-def _after_the_first(
-    findings: Mapping[Finding, KnownFault | None], left_out: Collection[str]
-) -> list[Finding]:
-    new = [each for each, known in findings.items() if not known and each.rule not in left_out]
-    return sorted(new, key=lambda each: min(e.game[-1].request.id for e in each.deviations))[1:]
+def _first_request(finding: Finding) -> int:
+    return min(each.game[-1].request.id for each in finding.deviations)
 
 
 def _for_a_baseline(
@@ -143,12 +148,15 @@ def _of_many_games(failure: Failure, known: Sequence[KnownFault], task: Task) ->
     return attrs.evolve(failure, known_as=entry, to_record=ToRecord() if task.records else None)
 
 
-def _closest(asked: RuleSet, played: RuleSet, failures: list[Failure]) -> Closest:
+def _closest(inquiry: Inquiry, failures: list[Failure]) -> Closest:
     """Each failing game is judged again under it, so what it says that it accepts, it does."""
+    asked, played = inquiry.asked, inquiry.played
     ids = tuple(each.id for each in misreadings_in(played))
     rules = with_declared(with_misreadings(played, ()), ids)
     left = [each for each in failures if not _is_accepted(each, rules)]
     broken = {rule for each in left for rule in (each.rule, *each.candidates)}
+    if left:  # a real difference can look like a part of a fault that nothing explains
+        broken |= {each.rule(played) for each in inquiry.withdrawn}
     found = tuple(each for each in ids if each not in house_rules_in(asked))
     return Closest(asked, rules, found, tuple(sorted(broken, key=rule_order)))
 
@@ -203,21 +211,25 @@ def _with_shuffle(failures: list[Failure], task: Task, survey: Survey) -> list[F
     ]
 
 
-def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:
-    """What the search could and could not have shown."""
+def statistics_of(survey: Survey) -> Iterator[str]:
+    """How much the tests of chance could have shown."""
     if (share := survey.sample.sensitivity()) is not None:
-        yield Statistic(
+        yield (
             f"{survey.sample.size:,} shuffled deals were tested, with a false-alarm chance under"
             f" {FALSE_ALARM:g}. A card that comes to the eldest about {share:.0%} too often would"
             " show, and so would a smaller bias of many cards."
         )
-    if own := survey.own_seats.note_for_report():
-        yield own
     if pairs := survey.privacy.peeks.pairs.total():
-        yield Statistic(
+        yield (
             f"In {pairs:,} pairs of twin games, the computer players were tested for using hidden"
             f" cards (2.13), with a false-alarm chance under {peeking.FALSE_ALARM:g}."
         )
+
+
+def notes_on(survey: Survey, *, long: bool) -> Iterator[str]:
+    """What the search could and could not have shown."""
+    if own := survey.own_seats.note_for_report():
+        yield own
     if survey.unseated:
         sizes = ", ".join(map(str, sorted(survey.unseated)))
         yield f"The adapter answered `unsupported` to a table of {sizes}, which went unchecked."

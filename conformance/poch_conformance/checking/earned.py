@@ -23,7 +23,7 @@ from poch_conformance.protocol.messages import Hello
 from poch_conformance.protocol.rulesets import option_line
 from poch_conformance.referee.evidence import Evidence
 from poch_conformance.referee.passages import Passage
-from poch_conformance.referee.result import RuleResult
+from poch_conformance.referee.result import RuleResult, not_reached
 from poch_conformance.spec.rules import applicable, is_number, rule_list
 from poch_ref import RuleSet
 
@@ -42,7 +42,7 @@ _ALSO_NEEDS = {"deal": ("dealer",), "view": ("deal", "dealer")}
 
 
 def behind(rule: str, verb: str = "lies") -> RuleResult:
-    return RuleResult("not-reached", reason=f"it {verb} behind the failure of {rule}", behind=rule)
+    return not_reached(f"it {verb} behind the failure of {rule}", behind=rule)
 
 
 def rules_behind(finding: Finding) -> Iterator[str]:
@@ -155,7 +155,7 @@ def shortfall(survey: Survey, hello: Hello, sizes: Sequence[int]) -> str | None:
 
 def why_not_reached(
     rule: str, hello: Hello, surveys: Iterable[Survey], unexplained: Iterable[Finding]
-) -> str | RuleResult:
+) -> RuleResult:
     """What would reach the rule."""
     whole = Survey()
     for survey in surveys:
@@ -164,26 +164,30 @@ def why_not_reached(
         whole.unseated |= survey.unseated
         whole.own_seats.merge(survey.own_seats)
     if rule in ("8.4", "8.5") and whole.own_seats.told and not whole.own_seats.asked:
-        return "needs a seat that the engine does not play itself"
+        return not_reached("needs a seat that the engine does not play itself")
     if rule in ("8.4", "8.5") and not whole.lists_moves:
-        return "needs `legal` in the states"
+        return not_reached("needs `legal` in the states")
     for ability in (name for name, rules in _REACHED_BY.items() if rule in rules):
         for needed in (ability, *_ALSO_NEEDS.get(ability, ())):
             if needed not in hello.can:
-                return f"needs the `{needed}` ability"
+                return not_reached(f"needs the `{needed}` ability")
             if needed in whole.declined.always():
-                return f"needs `{needed}`, which the adapter claims but answers `unsupported` to"
+                return not_reached(
+                    f"needs `{needed}`, which the adapter claims but answers `unsupported` to"
+                )
     for fault in sorted(unexplained, key=lambda each: -each.count):
         if fault.count >= _IN_THE_WAY and is_number(fault.rule):
             return behind(fault.rule, "may lie")
     if rule == "7.16":
-        return "needs a game that ends, with `winners` in its last state"
+        return not_reached("needs a game that ends, with `winners` in its last state")
     if rule in _SHOWN_BY_REFUSALS and whole.declined.declined[MOVE]:
-        return "needs `refused` rather than `unsupported` for illegal moves"
+        return not_reached("needs `refused` rather than `unsupported` for illegal moves")
     if whole.own_seats.note_for_report() and rule not in _REACHED_BY["view"]:
-        return "needs more requests, or moves that the engine's own players did not choose"
+        return not_reached(
+            "needs more requests, or moves that the engine's own players did not choose"
+        )
     if rule in _REACHED_BY["view"] and whole.own_seats.told and not whole.own_seats.asked:
-        return "needs a seat that the engine does not play itself"
+        return not_reached("needs a seat that the engine does not play itself")
     if whole.unseated or len(hello.players) < 2:
-        return "needs more requests, or a table size that the adapter does not seat"
-    return "needs more requests"
+        return not_reached("needs more requests, or a table size that the adapter does not seat")
+    return not_reached("needs more requests")

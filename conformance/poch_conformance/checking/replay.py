@@ -38,7 +38,7 @@ from poch_conformance.records.read import Records, read_games
 from poch_conformance.referee.evidence import Deviation, Evidence
 from poch_conformance.referee.partings import BrokenLaw, Crash, WrongCards
 from poch_conformance.referee.referee import Referee
-from poch_conformance.referee.result import Failure, Result
+from poch_conformance.referee.result import Failure, Result, not_reached
 from poch_conformance.referee.verdict import decided, summarise, without_unjudged
 from poch_conformance.report.failures import failure_of
 from poch_conformance.report.parting_words import words_of
@@ -112,7 +112,7 @@ def replay(
     result = summarise(
         {each: s.referee.evidence_under[s.rules] for each, s in played.sessions.items()},
         [attrs.evolve(failure, transcript=str(path)) for failure in played.failures],
-        lambda _: "the saved game does not meet it",
+        lambda _: not_reached("the saved game does not meet it"),
         error=error,
         account=account,
         own_laws=laws,
@@ -359,7 +359,7 @@ def _sample_afresh(
     return summarise(
         {rules: evidence},
         failures,
-        lambda _: "only the deal was tested again",
+        lambda _: not_reached("only the deal was tested again"),
         error=None if sampled else result.error or NOT_REPRODUCED,
         account=account,
         own_laws=laws,

@@ -7,7 +7,7 @@ import attrs
 from poch_conformance.checking.saved import save
 from poch_conformance.ci.entries import Replayed
 from poch_conformance.protocol.rulesets import describe
-from poch_conformance.referee.result import Failure, Known, Result, RuleResult
+from poch_conformance.referee.result import Failure, Known, Result, RuleResult, not_reached
 from poch_conformance.referee.verdict import one_for_each_rule, with_unjudged
 from poch_conformance.report.words import count, rule_ranges
 from poch_conformance.spec.rules import rule_order
@@ -34,12 +34,10 @@ def with_known(result: Result, replays: Sequence[Replayed], counted: Collection[
             entry = attrs.evolve(entry, unchecked=_unchecked(each, same, result))
             reason = f"the known failure of {entry.rule} leaves it unchecked"
             lost = (*entry.unchecked, *(fault.rule for fault in same))
-            rules |= dict.fromkeys(lost, RuleResult("not-reached", reason=reason))
+            rules |= dict.fromkeys(lost, not_reached(reason))
         entries.append(entry)
     for each in standing:
-        rules[each.entry.rule] = RuleResult(
-            "not-reached", reason="its known failure is unconfirmed"
-        )
+        rules[each.entry.rule] = not_reached("its known failure is unconfirmed")
     failures = one_for_each_rule([*(attrs.evolve(each, known_as=None) for each in new), *known])
     for rule in (failure.rule for failure in failures):
         rules[rule] = RuleResult("fail", max(1, result.rules[rule].checks))

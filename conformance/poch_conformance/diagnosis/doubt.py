@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from poch_conformance.diagnosis.differences import Difference, explains
 from poch_conformance.diagnosis.finding import EXAMINED, Finding
 from poch_conformance.diagnosis.likelihood import likelihoods, stands, weights_of
 from poch_conformance.diagnosis.repairs import EXACT, every_rule, repairs_of, suspects_of
+from poch_conformance.diagnosis.watcher import MisreadingWatcher, misreadings_of
 from poch_conformance.misreadings.played_rules import own_readings_in
 from poch_conformance.referee.evidence import Deviation
 from poch_conformance.referee.partings import (
@@ -45,8 +47,26 @@ def involved(finding: Finding) -> set[str]:
     rules |= {"1.5"} if rules & {"4.3", "4.4", "4.5"} else set()  # the order of the ranks
     # What an engine does for a user's reading can go wrong in ways that no decision foresees.
     rules |= {each.rule for each in own_readings_in(finding.rules)} if finding.rules else set()
+    rules |= _rules_of_second_faults(finding, besides=rules)
     in_common = set.intersection(*({*every_rule(each)} for each in own))
     return rules if stands(finding.rule, finding.deviations[:EXAMINED]) else rules | in_common
+
+
+def _rules_of_second_faults(finding: Finding, besides: set[str]) -> set[str]:
+    """Those with a misreading that gives one of the wrong replies.
+
+    A right reply may contradict it, and yet it is real: two faults can cancel out.
+    """
+    if (rules := finding.rules) is None:
+        return set()
+    others = (Difference(each.id) for each in misreadings_of(rules) if each.rule not in besides)
+    watcher, found = MisreadingWatcher(rules, others), set[str]()
+    for deviation in (*finding.deviations, *finding.consequences):
+        explains(rules, deviation, watcher.logic)
+        for each in watcher.suspects():
+            if each.rule(rules) not in found and explains(each.applied_to(rules), deviation):
+                found.add(each.rule(rules))
+    return found
 
 
 def _likely_rules(deviation: Deviation) -> list[str]:

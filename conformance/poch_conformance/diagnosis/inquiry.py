@@ -49,7 +49,7 @@ class Inquiry:
         self.asked, self.evidence = asked, Evidence()
         self._adopted, self._propose = Adopted(asked), propose
         self.is_known: Callable[[Deviation], bool] = lambda _: False  # no long search for these
-        self._withdrawn: set[Difference] = set()
+        self.withdrawn: set[Difference] = set()
         self._tried: set[object] = {asked}  # rule sets, and the replies searched for under each
 
     @property
@@ -104,7 +104,7 @@ class Inquiry:
         """Each difference, judged by the rules with all the others; and what none explains."""
         explained = [arranged(self._finding(each)) for each in self._adopted.faults()]
         unexplained = map(self._with_near_miss, blame(self.played, self.evidence))
-        return explained + [named(each, self.evidence, self._withdrawn) for each in unexplained]
+        return explained + [named(each, self.evidence, self.withdrawn) for each in unexplained]
 
     def _untested(self) -> list[Difference]:
         return [each for each, why in self._adopted.standing.items() if not why.has_foretold]
@@ -137,7 +137,7 @@ class Inquiry:
 
     def _may_adopt(self, difference: Difference) -> bool:
         breaks_a_law = difference.misreading and difference.misreading.rule[0] in "89"
-        return not breaks_a_law and difference not in self._withdrawn
+        return not breaks_a_law and difference not in self.withdrawn
 
     def _is_new(self, *search: object) -> bool:
         is_new = (self.played, *search) not in self._tried
@@ -149,7 +149,7 @@ class Inquiry:
         yield explainer.by_several(self.played, group.smallest)
         if self._propose and not all(map(exact_decisions, group.kept)):
             rules = self._propose(self.played, group.kept)
-            is_open = self._withdrawn.isdisjoint(differences_of(self.asked, rules))
+            is_open = self.withdrawn.isdisjoint(differences_of(self.asked, rules))
             if is_open and explains(rules, group.smallest) and explainer.fits(rules):
                 yield [rules]
 
@@ -186,7 +186,7 @@ class Inquiry:
         """Only at the end is it clear which faults stay unexplained."""
         unexplained = blame(self.played, self.evidence) if last and self._adopted.standing else []
         if wrong := disproved(self._adopted, self.evidence, unexplained):
-            self._withdrawn.update(wrong)
+            self.withdrawn.update(wrong)
             self._go_over_to(self._adopted.without(*wrong))
         return bool(wrong)
 
@@ -228,7 +228,7 @@ class Inquiry:
 
     def _with_near_miss(self, finding: Finding) -> Finding:
         """A misreading that was withdrawn is no explanation, but it may still point to the rule."""
-        for each in sorted(filter(lambda e: e.misreading, self._withdrawn), key=str):
+        for each in sorted(filter(lambda e: e.misreading, self.withdrawn), key=str):
             rules, own = each.applied_to(self.played), finding.examined
             if 2 * sum(explains(rules, deviation) for deviation in own) > len(own):
                 finding.nearly = each.rule(self.played)

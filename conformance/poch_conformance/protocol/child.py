@@ -29,7 +29,7 @@ _LINES_PER_WRITE = 8  # of those that are sent ahead: each write wakes the adapt
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_TO_EXPLAIN = 0.25
 _OUT_OF_STEP = ("9.1", "9.2")
-IN_ORDER = "An adapter that lists `ahead` must answer its requests in order (9.17)."
+_IN_ORDER = "An adapter that lists `ahead` must answer its requests in order (9.17)."
 _BANNER = (
     "If this is the banner of a tool such as npm, make or Gradle, silence the tool, as in"
     " `npm start --silent`, or run the adapter itself."
@@ -158,7 +158,7 @@ class ChildLink(Link):
             elif self._previous and _is_second_reply(process, self._previous, request, line):
                 reply = _two_lines(self._previous, line)
             elif any(id_of(line) == each.id for each in self._unanswered):
-                reply.message += f"\n{IN_ORDER}"
+                reply.message += f"\n{_IN_ORDER}"
             return self._lose(process, reply, started)
         # A valid hello stands whatever follows it, so that the exit status does not hang on timing.
         if process.unread and not self._unanswered and type(request) is not HelloRequest:

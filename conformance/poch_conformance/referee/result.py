@@ -31,12 +31,6 @@ class Step:
     veto: tuple[str, str] | None = None
 
 
-class Statistic(str):
-    """A note that says only how much was tested. The terminal shows it with -v."""
-
-    __slots__ = ()
-
-
 class Row(NamedTuple):
     """A situation, what the rule gives there, and what the engine gave."""
 
@@ -118,6 +112,10 @@ class RuleResult:
     behind: str | None = None  # the rule whose failure may be why it was not reached
 
 
+def not_reached(reason: str, behind: str | None = None) -> RuleResult:
+    return RuleResult("not-reached", reason=reason, behind=behind)
+
+
 @attrs.frozen
 class Known:
     """An entry of a baseline, and what came of playing its saved game again.
@@ -169,6 +167,7 @@ class Result:
     laws: Mapping[str, int] = attrs.field(factory=dict)  # replies judged, by property or own law
     cases: Mapping[str, int] = attrs.field(factory=dict)  # games played, by their kind
     notes: tuple[str, ...] = ()  # warnings, and what the run could and could not show
+    statistics: tuple[str, ...] = ()  # those of the notes that say only how much was tested
     unjudged: tuple[Unjudged, ...] = ()  # what was given and not judged, up to a limit
     unjudged_counts: Mapping[Kind, int] = attrs.field(factory=dict)  # all of it, by kind
     error: str | None = None  # why the run neither passes nor fails

@@ -12,7 +12,7 @@ from poch_conformance.properties.built_in import PROPERTIES
 from poch_conformance.properties.own_laws import NO_LAWS, OwnLaws
 from poch_conformance.protocol.account import Account, Kind, Unjudged, UnusableFile, in_words
 from poch_conformance.referee.evidence import Evidence
-from poch_conformance.referee.result import Failure, Result, RuleResult
+from poch_conformance.referee.result import Failure, Result, RuleResult, not_reached
 from poch_conformance.spec.rules import Rule, applicable, rule_order, spec_rules
 from poch_ref import RuleSet
 
@@ -24,7 +24,7 @@ _OF_VIEWS = ("2.13", "9.14")  # an engine need have none
 def summarise(
     evidence_under: Mapping[RuleSet | None, Evidence],
     failures: Iterable[Failure],
-    why_not_reached: Callable[[str], str | RuleResult],
+    why_not_reached: Callable[[str], RuleResult],
     *,
     error: str | None = None,
     account: Account | None = None,
@@ -50,12 +50,12 @@ def summarise(
         for number in (*fault.candidates, *fault.involved):
             if number in rules and rules[number].status == "pass":
                 reason = f"it may be to blame for the failure of {fault.rule}"
-                rules[number] = RuleResult("not-reached", reason=reason, behind=fault.rule)
+                rules[number] = not_reached(reason, behind=fault.rule)
     checks = sum((each.checks for each in evidence_under.values()), Counter[str]())
     for name in own_laws.files:
         rules[name] = RuleResult("fail" if name in by_rule else "pass", checks[name])
         if not checks[name]:
-            rules[name] = RuleResult("not-reached", reason="it judged no reply")
+            rules[name] = not_reached("it judged no reply")
     idle = [
         Unjudged("law", f"the law {name} judged no reply.", file, law=name)
         for name, file in own_laws.files.items()
@@ -135,7 +135,7 @@ def _rule_result(
     rule: Rule,
     evidence_under: Mapping[RuleSet | None, Evidence],
     failure: Failure | None,
-    why_not_reached: Callable[[str], str | RuleResult],
+    why_not_reached: Callable[[str], RuleResult],
 ) -> RuleResult:
     if rule.unchecked is not None:
         return RuleResult("not-applicable", reason="the protocol cannot observe it")
@@ -151,8 +151,7 @@ def _rule_result(
         return RuleResult("not-applicable", reason="it belongs to another rule set")
     if checks:
         return RuleResult("pass", checks)
-    why = why_not_reached(rule.number)
-    return RuleResult("not-reached", reason=why) if isinstance(why, str) else why
+    return why_not_reached(rule.number)
 
 
 def unjudged(error: str | InputError, *, partial: str | None = None) -> Result:
@@ -160,5 +159,10 @@ def unjudged(error: str | InputError, *, partial: str | None = None) -> Result:
     account = error.account if isinstance(error, UnusableFile) else None
     why = str(error).partition("\n")[0] if account else str(error)
     return summarise(
-        {}, [], lambda _: "nothing could be judged", error=why, account=account, partial=partial
+        {},
+        [],
+        lambda _: not_reached("nothing could be judged"),
+        error=why,
+        account=account,
+        partial=partial,
     )

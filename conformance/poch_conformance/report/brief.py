@@ -6,9 +6,16 @@ from poch_conformance.protocol import messages as msg
 from poch_conformance.protocol.messages import State
 from poch_conformance.protocol.states import differences, state_in
 from poch_conformance.report import words
-from poch_conformance.report.case import Case, Fact, hand_line, move_line, round_before, trump_text
+from poch_conformance.report.case import (
+    IN_DOUBT,
+    Case,
+    Fact,
+    hand_line,
+    move_line,
+    round_before,
+    trump_text,
+)
 from poch_conformance.report.commentary import Line
-from poch_conformance.report.happened import moves_in
 from poch_conformance.report.last_rounds import twin_of
 from poch_conformance.report.reading_notes import note_on, reading_lines
 from poch_conformance.report.words import count
@@ -20,7 +27,6 @@ _EVENTS_SHOWN = 4
 _ROWS_SHOWN = 2
 _NEEDS_A_SET = "5.18"
 _OF_THE_ANTE = ("2.1", "2.2", "2.3", "2.4", "2.5")
-_OF_THE_LAST_REQUEST = ("recorded", "request", "new deal", "forced", "engine's own", "reply")
 
 
 class Brief:
@@ -29,11 +35,13 @@ class Brief:
     def __init__(self, case: Case) -> None:
         self._case, failure = case, case.failure
         self._rules = (failure.rule, *failure.candidates[:1])
-        self._is_proved = bool(failure.explanation or failure.option)
         self._chapters = {rule.partition(".")[0] for rule in self._rules}
         self._events = [
             event for step in case.steps[-1:] for game in step.games for event in game.events
         ]
+        due = case.expected
+        seen = state_in(case.steps[-1].exchange.reply) if due else None
+        self._differences = differences(due, seen) if due and seen else []
 
     def what_to_change(self) -> Iterator[Fact]:
         case = self._case
@@ -41,7 +49,7 @@ class Brief:
         if case.rule:
             yield "rule says", [Line(case.rule.summary)]
         if candidates := case.failure.candidates:
-            doubt = "" if self._is_proved else "The replies do not single out this rule. "
+            doubt = "" if case.is_proved else f"{IN_DOUBT}. "
             others = f"Rule {words.listed(candidates, 'or')} could be to blame."
             yield "or else", [Line(doubt + others)]
 
@@ -49,11 +57,11 @@ class Brief:
         case = self._case
         dealt = case.rounds[-1].dealt if case.steps else None
         if not dealt or case.comparisons or twin_of(case.failure):
-            yield from (each for each in case.game_facts() if each[0] != "round before")
+            yield from case.round_facts()
         else:
             yield from self._round(dealt)
-            yield from (each for each in case.game_facts() if each[0] in _OF_THE_LAST_REQUEST)
-        for earlier in case.rounds[:-1] if case.steps else ():
+        yield from case.request_facts()
+        for earlier in case.earlier_rounds():
             told = round_before(earlier)
             yield "round before", [told[0], *(each for each in told[-2:] if each.rule)]
         yield from case.parting_facts(self._due())
@@ -68,14 +76,12 @@ class Brief:
 
     def _round(self, dealt: msg.Dealt) -> Iterator[Fact]:
         case, told = self._case, self._case.rounds[-1]
-        states = [state for step in told.steps[:-1] if (state := state_in(step.exchange.reply))]
-        before = states[-1] if states else told.before
+        before = told.state_so_far or told.before
         table = count(len(dealt.hands), "player") + f", round {told.number}" * bool(told.number)
         trump = trump_text(dealt.turned, case.rules, dealt.dealer)
         yield "table", [Line(f"{table}; trump is {trump}")]
         yield from self._cards(dealt, before)
-        moves = [move for step in told.steps[:-1] for move in moves_in(step)]
-        if moves:
+        if moves := told.moves_so_far:
             yield "moves", [move_line(moves, _MOVES_SHOWN)]
         if before and (chips := self._chips(before)):
             yield "chips", [Line(chips)]
@@ -86,7 +92,7 @@ class Brief:
         is_betting = all(game.phase == "bet" for game in self._case.steps[-1].games)
         if chapters == {"7"} or {*self._rules} <= {*_OF_THE_ANTE}:
             return
-        if chapters == {"3"} and self._is_proved and (wrong := self._wrong("stacks")):
+        if chapters == {"3"} and self._case.is_proved and (wrong := self._wrong("stacks")):
             yield "hands", [hand_line(seat, dealt.hands[seat]) for seat in seats if seat in wrong]
         elif before and before.phase == "play" and before.hands:
             yield "hands now", [hand_line(seat, before.hands[seat]) for seat in seats]
@@ -95,16 +101,18 @@ class Brief:
             yield "showdown", [hand_line(seat, dealt.hands[seat]) for seat in rivals]
         elif is_betting and chapters == {"5"}:
             rules = self._case.rules
-            if rules and rules.need_set and (_NEEDS_A_SET in self._rules or not self._is_proved):
+            if (
+                rules
+                and rules.need_set
+                and (_NEEDS_A_SET in self._rules or not self._case.is_proved)
+            ):
                 yield "hands", [hand_line(seat, dealt.hands[seat]) for seat in seats]
         else:
             yield "hands", [hand_line(seat, dealt.hands[seat]) for seat in seats]
 
     def _wrong(self, field: str) -> set[int | str]:
         """The seats or pools whose chips are wrong."""
-        due, seen = self._case.expected, state_in(self._case.steps[-1].exchange.reply)
-        wrong = differences(due, seen) if due and seen else []
-        return {each.key for each in wrong if each.field == field}
+        return {each.key for each in self._differences if each.field == field}
 
     def _chips(self, before: State) -> str:
         """The stacks, and the pools that the step touches or that the engine has wrong."""

@@ -45,6 +45,8 @@ from poch_ref import Game, RuleSet
 
 Fact = tuple[str, list[Line]]  # a label, and what stands beside it
 
+IN_DOUBT = "The replies do not single out this rule"
+
 _MOVES_SHOWN = 24
 _PAIRS_SHOWN = 4
 _LINES_DUE_SHOWN = 12
@@ -81,16 +83,17 @@ class Case:
         self.heading = rule_heading(failure.rule)
         self.place = f"spec/{self.rule.file}:{self.rule.line}" if self.rule else ""
         self.message = self.symptom = sentence(safe(failure.message))
-        if failure.candidates and not (failure.explanation or failure.option):
+        self.is_proved = bool(failure.explanation or failure.option)
+        if failure.candidates and not self.is_proved:
             others = count(len(failure.candidates), "other rule")
-            self.message += f" The replies do not single out this rule: {others} could be to blame."
+            self.message += f" {IN_DOUBT}: {others} could be to blame."
         self.rules = failure.judged_by or failure.rule_set
         self.rounds = last_rounds(failure)
         self.steps: Sequence[Step] = self.rounds[-1].steps if self.rounds else ()
 
     @cached_property
     def change(self) -> str:
-        """What an author has to change, as far as that is known. Every report begins with it."""
+        """What an author has to change, as far as that is known, in a sentence or three."""
         failure = self.failure
         if failure.explanation:
             return f"The engine plays as if this were the rule: {safe(failure.explanation)}"
@@ -164,18 +167,27 @@ class Case:
         wrong = [each for each in every if each.expected != each.got]
         return (wrong if wrong and self.failure.rule[0] != "8" else every)[:_PAIRS_SHOWN]
 
-    def game_facts(self) -> Iterator[Fact]:
-        """The game up to the last request, in a screenful."""
-        if not self.steps:
-            return
-        request, reply, _ = self.steps[-1].exchange
+    def earlier_rounds(self) -> Sequence[ToldRound]:
+        """Those that are told before the last. No round bears on a `rank` or a `new`."""
+        return self.rounds[:-1] if self._is_in_a_round() else ()
+
+    def _is_in_a_round(self) -> bool:
+        request = self.steps[-1].exchange.request if self.steps else None
+        return isinstance(request, msg.DealRequest | msg.MoveRequest | msg.ViewRequest)
+
+    def round_facts(self) -> Iterator[Fact]:
+        """The last round up to the last request, or the hands that this compares."""
         if self.comparisons:
             yield "trump", [Line(ENGLISH.suit(self.comparisons[0].trump))]
             yield "hands", list(map(self._compared, self.comparisons))
-        elif isinstance(request, msg.DealRequest | msg.MoveRequest | msg.ViewRequest):
-            for earlier in self.rounds[:-1]:
-                yield "round before", round_before(earlier)
+        elif self._is_in_a_round():
             yield from self._round(self.rounds[-1])
+
+    def request_facts(self) -> Iterator[Fact]:
+        """The last request, and what the engine made of it."""
+        if not self.steps:
+            return
+        request, reply, _ = self.steps[-1].exchange
         if self.failure.step:
             yield "recorded", as_recorded(self.steps[-1])[:1]
         else:
@@ -208,13 +220,11 @@ class Case:
             yield "supplied", [*_hand_lines(request.hands), Line(f"{request.turned} to be turned")]
         if twin := twin_of(self.failure):
             yield "twin's hands", _hand_lines(twin.hands)
-        if moves := [move for step in last.steps[:-1] for move in moves_in(step)]:
+        if moves := last.moves_so_far:
             yield "moves", [move_line(moves)]
-        states = [state for step in last.steps[:-1] if (state := state_in(step.exchange.reply))]
-        if states and last.dealt:
-            turn = states[-1].turn
-            due = turn_text(states[-1]) if turn is None else f"seat {turn} to move"
-            yield "by now", _chip_lines(due, states[-1])
+        if last.dealt and (now := last.state_so_far):
+            due = turn_text(now) if now.turn is None else f"seat {now.turn} to move"
+            yield "by now", _chip_lines(due, now)
 
     def parting_facts(self, events: Sequence[Line] | None = None) -> Iterator[Fact]:
         """Expected against got. Without `events`, a screenful of those that are `due`."""
@@ -329,7 +339,10 @@ class Case:
     def facts(self) -> Iterator[Fact]:
         if self.failure.rule_set:
             yield "rule set", [Line(describe(self.failure.rule_set))]
-        yield from self.game_facts()
+        for earlier in self.earlier_rounds():
+            yield "round before", round_before(earlier)
+        yield from self.round_facts()
+        yield from self.request_facts()
         yield from self.parting_facts()
         yield from self.advice_facts()
 

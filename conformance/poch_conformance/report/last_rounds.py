@@ -9,6 +9,7 @@ from poch_conformance.protocol.messages import Dealt, Exchange, State
 from poch_conformance.protocol.states import state_in
 from poch_conformance.referee.referee import Referee
 from poch_conformance.referee.result import Failure, Step
+from poch_conformance.report.happened import moves_in
 
 
 @attrs.define
@@ -23,6 +24,17 @@ class ToldRound:
     def dealt(self) -> Dealt | None:
         reply = self.steps[0].exchange.reply
         return reply if isinstance(reply, Dealt) else None
+
+    @property
+    def moves_so_far(self) -> list[msg.MadeMove]:
+        """Before its last request."""
+        return [move for step in self.steps[:-1] for move in moves_in(step)]
+
+    @property
+    def state_so_far(self) -> State | None:
+        """Before its last request, if that is not the deal."""
+        states = (state_in(step.exchange.reply) for step in reversed(self.steps[:-1]))
+        return next(filter(None, states), None)
 
 
 def last_rounds(failure: Failure) -> list[ToldRound]:

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TextIO
 
 from poch_conformance.protocol.rulesets import named_like
-from poch_conformance.referee.result import Closest, Failure, Result, RuleResult, Statistic
+from poch_conformance.referee.result import Closest, Failure, Result, RuleResult
 from poch_conformance.report import summary
 from poch_conformance.report.brief import Brief
 from poch_conformance.report.case import Case, Fact, safe
@@ -115,7 +115,7 @@ def _print_run_briefly(console: Console, result: Result) -> None:
         console.paragraph(f"RUN {run}", indent=0)
     for line in known:
         console.paragraph(f"KNOWN {line}", "yellow", indent=0)
-    for note in (each for each in result.notes if not isinstance(each, Statistic)):
+    for note in (each for each in result.notes if each not in result.statistics):
         console.paragraph(f"NOTE {safe(note)}", "yellow", indent=0)
     if result.verdict != "error" or any(each.checks for each in result.rules.values()):
         console.write(_not_reached(console, result))
