@@ -28,6 +28,7 @@ from poch_ref.options import BASES
 from support.engines import BARE, Engine
 from support.faults import Faulty, Strict
 from support.mixtures import try_mixture
+from support.trials import try_fault
 
 pytestmark = pytest.mark.search
 
@@ -99,6 +100,21 @@ def test_without_abilities_a_walkover_behind_another_option_is_not_passed():
 def test_a_sample_of_mixed_engines(seed):
     outcome = try_mixture(seed, 12_000)
     assert outcome.differences and (outcome.unnamed, outcome.passed) == ([], [])
+
+
+def test_a_misreading_that_an_unexplained_fault_cancels_in_one_reply_is_not_passed():
+    outcome = try_mixture(80, 12_000, strangers=1)
+    assert "early-pass-still-shows-its-hand" in outcome.differences and outcome.passed == []
+
+
+def test_the_closest_rule_set_owns_up_to_an_option_that_looked_like_part_of_a_fault():
+    outcome = try_mixture(65, None, strangers=1, again=4000)
+    assert "ties = eldest" in outcome.differences and outcome.unforeseen == []
+
+
+def test_a_wrong_sign_in_rank_is_one_fault_and_shows_again():
+    trial = try_fault("rank-is-upside-down", 1, 3000)
+    assert trial.blamed == trial.replayed == ["9.9"]
 
 
 def test_an_ending_behind_a_double_ante_is_not_passed():

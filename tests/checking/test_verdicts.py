@@ -227,7 +227,7 @@ def test_a_known_bias_of_the_shuffle_gets_one_verdict():
     def connect():
         return LocalLink(Stacked(MODERN))
 
-    assert checked(connect, baseline=BASELINE, rewrite=True, requests=2000).known
+    assert checked(connect, baseline=BASELINE, rewrite=True, requests=3000).known
     for seed in (1, 2):
         result = run_check(connect, Settings(seed=seed, requests=200, baseline=BASELINE))
         assert [(each.rule, each.status) for each in result.known] == [("2.12", "failing")]

@@ -9,6 +9,7 @@ from poch_conformance.referee.partings import (
     BrokenLaw,
     Crash,
     WrongCards,
+    WrongOrder,
 )
 
 _OF_LISTS = ("8.4", "8.5", "8.6")
@@ -54,6 +55,9 @@ def could_cause(finding: Finding, deviation: Deviation, *, exactly: bool = False
     if finding.rule in _OF_COMPARISONS:
         return any(rule[0] == "4" for rule in every_rule(deviation))
     own = finding.examined
+    if isinstance(first := own[0].parting, WrongOrder) and first.all_are_reversed:
+        other = deviation.parting
+        return isinstance(other, WrongOrder) and other.got == -other.due
     if isinstance(own[0].parting, WrongCards) and _has_supplied_cards(deviation):
         return True  # the engine was given cards that it would not have dealt
     if not exactly and any(_are_alike(deviation, each) for each in own):

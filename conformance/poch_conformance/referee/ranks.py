@@ -35,12 +35,17 @@ def judge_ranks(
     agreed, met = [], []
     compare = logic_of(rules).compare_hands
     due = [compare(rules, request.trump, *pair) if all(pair) else 0 for pair in request.pairs]
-    is_reversed = sum(map(abs, due)) >= _ENOUGH_FOR_A_PATTERN and due == [-n for n in reply.order]
+    unequal = [place for place, order in enumerate(due) if order][:_ENOUGH_FOR_A_PATTERN]
+    if len(unequal) == _ENOUGH_FOR_A_PATTERN and due == [-n for n in reply.order]:
+        pair, order = request.pairs[unequal[0]], due[unequal[0]]
+        wrong = WrongOrder(rules, request.trump, pair, order, -order, all_are_reversed=True)
+        yield _deviation(wrong, rules, _part(exchange, unequal))
+        return
     for place, (pair, got) in enumerate(zip(request.pairs, reply.order, strict=True)):
         if all(pair) and got != due[place]:
-            wrong = WrongOrder(rules, request.trump, pair, due[place], got, is_reversed)
+            wrong = WrongOrder(rules, request.trump, pair, due[place], got)
             yield _deviation(wrong, rules, _part(exchange, [place]))
-        elif all(pair) and not is_reversed:
+        elif all(pair):
             agreed.append(place)
             met += ranking_rules(rules, request.trump, *pair)
     evidence.checks.update(met)

@@ -89,6 +89,8 @@ def law_lines(result: Result) -> dict[str, str]:
     lines = {}
     for name, replies in result.laws.items():
         rules = PROPERTIES.get(name, (name,))
+        if not replies and any(result.rules[rule].checks for rule in rules):
+            continue  # game records have no replies, and are judged by the rules alone
         broken = any(result.rules[rule].status == "fail" for rule in rules)
         label = f"{name} ({rule_ranges(rules)})" if name in PROPERTIES else name
         lines[label] = f"{count(replies, 'reply', 'replies')} judged{', broken' * broken}"
