@@ -138,7 +138,7 @@ def _unseen(budgets: Budgets, fault: dict[str, Any]) -> list[str]:
         progress = cut_off(budgets.cut) if budgets.cut else None
         result = check_link(link, Plan(seed=budgets.seed), progress)
     blamed = [failure.rule for failure in result.failures]
-    if {fault["rule"], *fault["also"]}.isdisjoint(blamed) or len(blamed) > 1:
+    if blamed != [fault["rule"]]:
         print(f"  {fault['id']} breaks {fault['rule']}, blamed {blamed}: {fault['description']}")
     return blamed
 
