@@ -178,6 +178,16 @@ def test_swapped_pools_are_blamed_on_the_rule_that_gives_them():
     assert [each.rule for each in faults(check(engine, seed=1, requests=3000))] == ["3.1"]
 
 
+def test_a_wrong_prize_for_the_turned_card_is_blamed_on_the_rule_of_that_prize():
+    def not_at_four(ref, game):
+        return None if game.table.players == 4 else ref(game)
+
+    rules = RuleSet.of("modern", turned_card="next")
+    engine = Faulty(rules, uncatalogued(sweepstake.turned_card_owner, not_at_four))
+    (fault,) = faults(check(engine, seed=1, requests=3000))
+    assert fault.rule == "3.11" and "2.10" not in fault.candidates
+
+
 def test_a_wrong_trump_is_one_fault_although_it_shows_in_two_parts_of_the_round():
     def of_the_dealers_first_card(ref, game, hands, turned):
         return ref(game, hands, turned[0] + hands[game.round.dealer][0][1])

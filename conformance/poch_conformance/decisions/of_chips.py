@@ -15,7 +15,7 @@ from poch_ref.events import Anted, Contested, Moved, Paid
 from poch_ref.pots import Layer
 from poch_ref.state import Betting, take_pool
 
-_TURNED_RULES = ("3.9", "3.10", "3.11", "2.7", "2.10")
+_TURNED_RULES = ("3.9", "3.10", "3.11", "2.7")
 _PRIZE_RULES = {"poch": "5.31", "gleich": "5.32", "mornifle": "5.32"}
 
 
