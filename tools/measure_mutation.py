@@ -27,7 +27,7 @@ from mutation.survivors import problems, read_survivors
 from mutation.trial import Fate, MutantVerdict, try_apart
 
 import poch_conformance
-from poch_conformance.checking.check import DEFAULT_REQUESTS, Plan
+from poch_conformance.checking.check import DEFAULT_REQUESTS
 from poch_conformance.spec.examples import load_examples
 from poch_ref import RuleSet
 
@@ -64,8 +64,7 @@ class Measurement:
 
     def record(self) -> None:
         def of(rules: RuleSet) -> Recording:
-            plan = Plan(rules=[rules], seed=self.seed)
-            return self._recordings.get_or_make(rules, partial(record, plan))
+            return self._recordings.get_or_make(rules, partial(record, rules, self.seed))
 
         self.recordings = list(self.spread("rule sets", of, RULE_SETS))
         load_engine({})  # compiles once what every trial needs

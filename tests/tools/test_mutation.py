@@ -12,7 +12,6 @@ from mutation.trial import MutantVerdict, try_apart
 
 import poch_ref
 from poch_conformance import NewRequest, check
-from poch_conformance.checking.check import Plan
 from poch_conformance.options.combinations import table_sizes
 from poch_ref.options import BASES, LEAST, OPTIONS
 
@@ -30,8 +29,11 @@ def top(n):
 
 
 @pytest.fixture(scope="module")
-def recording():
-    return record(Plan(rules=[BASES["modern"]], seed=1, requests=900))
+def recording(tmp_path_factory):
+    """As a measurement gets it: from the store."""
+    store = Store(tmp_path_factory.mktemp("recordings"))
+    store.put("modern", record(BASES["modern"], seed=1, requests=900))
+    return store.get("modern")
 
 
 def edited(module, old, new):
@@ -84,6 +86,10 @@ def test_a_mutant_killed_by_the_recorded_games_fails_a_live_check():
 def test_another_answer_that_the_rules_allow_does_not_kill(recording):
     verdict = try_apart(edited("setup", "(100 if", "(99 if"), [recording], math.inf)
     assert verdict[:2] == ("survived", "answers otherwise, yet passes modern")
+
+
+def test_every_recorded_game_can_be_dealt_again(recording):
+    assert all(next(game.requests()).seed is not None for game in recording.games)
 
 
 def test_a_mutant_plays_only_the_games_that_run_its_line(recording):

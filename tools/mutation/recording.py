@@ -12,9 +12,11 @@ from types import FrameType
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from msgspec.structs import replace
+
 from mutation.engine import FILE_PREFIX, full_name, load_engine
 from mutation.mutants import Mutant
-from poch_conformance.checking.check import Plan, check_link
+from poch_conformance.checking.check import DEFAULT_REQUESTS, Plan, check_link
 from poch_conformance.protocol.adapter import LocalLink
 from poch_conformance.protocol.codec import decode_request, encode_reply, encode_request
 from poch_conformance.protocol.messages import NewRequest, Refused, Reply, Request, Unsupported
@@ -35,13 +37,11 @@ class RecordedGame(NamedTuple):
 
 
 class Recording(NamedTuple):
-    plan: Plan
+    rules: RuleSet
+    seed: int
+    requests: int
     games: list[RecordedGame]
     running: dict[Line, int]  # a bit for each game that runs the line
-
-    @property
-    def rules(self) -> RuleSet:
-        return self.plan.rules[0]
 
     def games_for(self, mutant: Mutant) -> list[RecordedGame]:
         if mutant.lines is None:
@@ -71,6 +71,8 @@ class _Recorder(LocalLink):
 
     def receive(self, request: Request) -> Reply:
         if type(request) is NewRequest:
+            if request.seed is None:  # or the engine would never deal these cards again
+                request = replace(request, seed=request.id)
             self.games.append(RecordedGame(bytearray(), array("L")))
             self.ran.append(defaultdict(set))
         if not self.games:
@@ -93,15 +95,14 @@ class _Recorder(LocalLink):
         return lambda frame, *_: note(frame.f_lineno)
 
 
-def record(plan: Plan) -> Recording:
-    """`plan` names one rule set, and a seed."""
+def record(rules: RuleSet, seed: int, requests: int = DEFAULT_REQUESTS) -> Recording:
     link = _Recorder()
-    result = check_link(link, plan)
+    result = check_link(link, Plan(rules=[rules], seed=seed, requests=requests))
     if not result.passed:
-        raise RuntimeError(f"The unmutated engine fails under {describe(plan.rules[0])}: {result}")
+        raise RuntimeError(f"The unmutated engine fails under {describe(rules)}: {result}")
     running = defaultdict[Line, int](int)
     for number, files in enumerate(link.ran):
         for file, lines in files.items():
             for line in lines:
                 running[file, line] |= 1 << number
-    return Recording(plan, link.games, dict(running))
+    return Recording(rules, seed, requests, link.games, dict(running))

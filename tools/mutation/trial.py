@@ -10,12 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import Literal, NamedTuple
 
-import attrs
-
 from mutation.engine import load_engine
 from mutation.mutants import Mutant
 from mutation.recording import RecordedGame, Recording, digest
-from poch_conformance.checking.check import DEFAULT_REQUESTS, Plan, check_link
+from poch_conformance.checking.check import Plan, check_link
 from poch_conformance.errors import InputError
 from poch_conformance.protocol.adapter import Adapter, LocalLink
 from poch_conformance.protocol.messages import Broken, Exchange, Reply, Request
@@ -96,10 +94,10 @@ def _try(mutant: Mutant, recordings: Sequence[Recording], requests: float) -> Mu
                 differing[rules] += 1
         if differing:
             rules = differing.most_common(1)[0][0]
-            plan = next(each.plan for each in recordings if each.rules == rules)
-            if requests < (plan.requests or DEFAULT_REQUESTS):
-                plan, complete = attrs.evolve(plan, requests=int(requests)), False
-            _check_live(engine, plan)
+            recording = next(each for each in recordings if each.rules == rules)
+            complete = complete and requests >= recording.requests
+            budget = int(min(requests, recording.requests))
+            _check_live(engine, Plan(rules=[rules], seed=recording.seed, requests=budget))
     except _Killed as killed:
         return killed.verdict._replace(rules=rules)
     detail = f"answers otherwise, yet passes {describe(rules)}" if differing and rules else ""
