@@ -21,7 +21,7 @@ from poch_conformance.report.json_report import to_json
 from poch_conformance.report.terminal import failure_text
 from poch_ref.options import BASES
 from support.engines import Engine
-from support.faults import Faulty
+from support.faults import Faulty, Stacked
 from support.runs import MODERN, checked, engine
 from support.trials import Restartable
 
@@ -190,14 +190,6 @@ def test_a_game_that_does_not_fail_again_is_marked():
     assert "repeatable = false" in Path(BASELINE).read_text()
     assert replay(connect(), failure.transcript).error == NOT_REPEATED
     assert all(checked(connect, baseline=BASELINE, seed=seed).passed for seed in (1, 2, 3))
-
-
-class Stacked(Faulty):
-    """In three deals of ten, the ace of spades is turned."""
-
-    def shuffled(self, pack):
-        deck = super().shuffled(pack)
-        return sorted(deck, key="As".__eq__) if self.random.random() < 0.3 else deck
 
 
 @pytest.mark.search

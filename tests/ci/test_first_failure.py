@@ -11,7 +11,7 @@ from poch_conformance.ci.settings import Settings
 from poch_conformance.protocol.adapter import LocalLink
 from poch_ref.options import BASES
 from support import moody_adapter
-from support.faults import Faulty
+from support.faults import Stacked
 from support.runs import ANTE_FAULT, TIE_FAULT, broken, checked, engine, poch
 
 
@@ -45,13 +45,11 @@ def test_x_goes_past_a_known_failure_and_one_that_is_left_out():
 
 
 def test_x_says_that_it_skipped_a_rule_set_after_a_failure_of_many_games():
-    class TurnsTheAce(Faulty):
-        def shuffled(self, pack):
-            deck = super().shuffled(pack)
-            return sorted(deck, key="As".__eq__) if self.random.random() < 0.5 else deck
+    class StackedMore(Stacked):
+        share = 0.5
 
     plan = Plan(rules=[BASES["modern"], BASES["historic"]], seed=1, requests=3000, exit_first=True)
-    result = check_link(LocalLink(TurnsTheAce(BASES["modern"])), plan)
+    result = check_link(LocalLink(StackedMore(BASES["modern"])), plan)
     assert rules_of(result) == ["2.12"] and result.partial == EXITED
 
 

@@ -4,17 +4,28 @@ import subprocess
 import sys
 import tempfile
 from itertools import product
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
-from poch_conformance import DealRequest, Dealt, MoveRequest, NewRequest, Refused, State, check
+from poch_conformance import (
+    DealRequest,
+    Dealt,
+    MoveRequest,
+    NewRequest,
+    Refused,
+    State,
+    audit,
+    check,
+)
 from poch_conformance.auditing import audit_exchanges
 from poch_conformance.properties import moves, ranking
 from poch_conformance.properties.built_in import LAWS
 from poch_conformance.properties.laws import Violation, apply_laws
 from poch_conformance.protocol.messages import Exchange
 from poch_conformance.referee.result import GIVEN, MACHINE
+from poch_conformance.report.summary import law_lines
 from poch_ref import RuleSet
 from support.engines import Engine
 
@@ -121,3 +132,11 @@ def test_a_result_counts_the_replies_that_each_property_judged():
     }
     assert min(engine.refused, engine.ranked) > 0
     assert min(*result.laws.values(), result.cases[MACHINE], result.cases[GIVEN]) > 0
+
+
+def test_a_property_that_game_records_bear_out_is_not_said_to_have_judged_nothing():
+    result = audit(Path(__file__).parents[2] / "conformance/examples/javascript/games.jsonl")
+    assert [result.rules[each].status for each in ("8.1", "8.2")] == ["not-reached", "pass"]
+    lines = law_lines(result)
+    assert lines["chip conservation (8.1)"] == "0 replies judged"
+    assert "card conservation (8.2)" not in lines

@@ -41,6 +41,16 @@ class Faulty(Engine):
         return max(self.game.stage.stakes) if self.game.phase == "bet" else 0
 
 
+class Stacked(Faulty):
+    """Turns the ace of spades in a share of its deals."""
+
+    share = 0.3
+
+    def shuffled(self, pack):
+        deck = super().shuffled(pack)
+        return sorted(deck, key="As".__eq__) if self.random.random() < self.share else deck
+
+
 class Unlisted(Faulty):
     """Lists no moves, since a list would give its fault away as a breach of 8.4 or 8.5."""
 
