@@ -88,6 +88,12 @@ def test_another_answer_that_the_rules_allow_does_not_kill(recording):
     assert verdict[:2] == ("survived", "answers otherwise, yet passes modern")
 
 
+def test_a_game_is_judged_by_the_rules_that_it_names(recording):
+    other_order = edited("equipment", '"cdhs"', '"chds"')._replace(lines=None)
+    among_historic_games = recording._replace(rules=BASES["historic"])
+    assert try_apart(other_order, [among_historic_games], math.inf).fate == "survived"
+
+
 def test_every_recorded_game_can_be_dealt_again(recording):
     assert all(next(game.requests()).seed is not None for game in recording.games)
 

@@ -90,7 +90,7 @@ def _try(mutant: Mutant, recordings: Sequence[Recording], requests: float) -> Mu
             if link.sent >= requests:
                 complete = False
                 break
-            if differing[rules] < _GAMES_THAT_DIFFER and _differs(link, rules, game):
+            if differing[rules] < _GAMES_THAT_DIFFER and _differs(link, game):
                 differing[rules] += 1
         if differing:
             rules = differing.most_common(1)[0][0]
@@ -118,7 +118,7 @@ def _in_turn(
         )
 
 
-def _differs(link: _Link, rules: RuleSet, game: RecordedGame) -> bool:
+def _differs(link: _Link, game: RecordedGame) -> bool:
     """Play up to the first reply that is not the reference's, and have the referee judge it."""
     _allow(SECONDS_FOR_A_GAME)
     replies = []
@@ -128,7 +128,7 @@ def _differs(link: _Link, rules: RuleSet, game: RecordedGame) -> bool:
             break
     else:
         return False
-    referee = Referee(rules)
+    referee = Referee()  # by the rules that the game names, which may not be the recording's
     for request, reply in zip(islice(game.requests(), len(replies)), replies, strict=True):
         referee.judge(Exchange(request, reply))
     if referee.found:
