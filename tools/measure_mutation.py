@@ -35,6 +35,9 @@ T = TypeVar("T")
 
 TOOL = Path(__file__).with_name("mutation")
 SUITE = Path(*poch_conformance.__path__)
+# A short trial comes first. Else a mutant that refuses one rule set would play every recorded game
+# of the others before the live check that kills it.
+FIRST_REQUESTS = 4000
 
 _work: Callable[[Any], Any]  # what forked workers inherit, since it is too big to send them
 
@@ -135,7 +138,8 @@ def main() -> int:
 
     def judge(mutant: Mutant) -> tuple[str, MutantVerdict]:
         requests = args.listed if mutant.name in listed else args.unlisted
-        return mutant.name, run.verdict(mutant, requests)
+        verdict = run.verdict(mutant, min(requests, FIRST_REQUESTS))
+        return mutant.name, run.verdict(mutant, requests) if verdict.fate == "survived" else verdict
 
     verdicts = dict(run.spread("mutants", judge, chosen))
     for name, verdict in verdicts.items() if args.verbose else ():
