@@ -4,7 +4,7 @@ import pytest
 from mutation import trial
 from mutation.engine import load_engine
 from mutation.mutants import SOURCES, Mutant, mutants_of
-from mutation.recording import record
+from mutation.recording import _Recorder, record
 from mutation.rule_sets import RULE_SETS
 from mutation.store import Store
 from mutation.survivors import problems, read_survivors
@@ -95,7 +95,10 @@ def test_a_game_is_judged_by_the_rules_that_it_names(recording):
 
 
 def test_every_recorded_game_can_be_dealt_again(recording):
-    assert all(next(game.requests()).seed is not None for game in recording.games)
+    recorder = _Recorder()
+    recorder.ask(NewRequest(4))  # a check as short as the recording's gives every game a seed
+    games = [*recording.games, *recorder.games]
+    assert all(next(game.requests()).seed is not None for game in games)
 
 
 def test_a_mutant_plays_only_the_games_that_run_its_line(recording):
